@@ -1,0 +1,1 @@
+from .atomic import atomic_path as atomic_path
