@@ -1,0 +1,12 @@
+from .compiled import equation as equation
+from .errors import DivergenceError as DivergenceError
+from .errors import InputError as InputError
+from .games.economics import Complements as Complements
+from .games.economics import Cournot as Cournot
+from .games.economics import PriceCompetition as PriceCompetition
+from .games.economics import PublicGoods as PublicGoods
+from .games.game import Game as Game
+from .games.linear_quadratic import LinearQuadratic as LinearQuadratic
+from .sets import Ball as Ball
+from .sets import Box as Box
+from .sets import Simplex as Simplex

@@ -1,0 +1,152 @@
+"""The few operations that let one equation serve numbers, vectors and whole populations.
+
+A strategy is a float in one dimension and an array otherwise. Theory passes every player at once,
+with components down axis 0 and players along axis 1. Compiled code passes a `Vector`, which lives
+in registers. Equations that keep to arithmetic, indexing, the NumPy functions that `registers`
+lists and the helpers below work on all of them.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload
+
+from .compiled import OPTIONS, Record, equation
+from .registers import Vector, from_tuple, load, rebuild
+
+
+def total(x: Any) -> Any:
+    """The sum of the components."""
+    return x.sum(axis=0) if isinstance(x, np.ndarray) else x
+
+
+def largest(x: Any) -> Any:
+    """The largest component."""
+    return x.max(axis=0) if isinstance(x, np.ndarray) else x
+
+
+def dimension(x: Any) -> int:
+    """The number of components."""
+    return len(x) if isinstance(x, np.ndarray) else 1
+
+
+def component(x: Any, index: int) -> Any:
+    """One component. A number is its own every component."""
+    return x[index] if isinstance(x, np.ndarray) else x
+
+
+def assemble(components: tuple[Any, ...], like: Any) -> Any:
+    """A vector of the same sort as `like`, from a tuple of floats."""
+    if not isinstance(like, np.ndarray):
+        return components[0]
+    return np.array([np.broadcast_to(part, like.shape[1:]) for part in components], dtype=float)
+
+
+@equation
+def dot(x: Any, y: Any) -> Any:
+    return total(x * y)
+
+
+def row(values: Any, index: int, form: Any = None) -> Any:
+    """One player's entry of an array, or of every array in a record.
+
+    In compiled code a `form`, which is a tuple of n zeros, asks for vectors as `Vector`s.
+    """
+    if isinstance(values, np.ndarray):
+        return values[index]
+    if isinstance(values, tuple):
+        return values._make([row(field, index) for field in values])  # pyright: ignore
+    return values
+
+
+def put(values: np.ndarray, index: int, value: Any) -> None:
+    """Store one player's number or vector."""
+    values[index] = value
+
+
+def everyone(record: Record) -> Record:
+    """A record laid out so that its equations take all players at once, as (n, N) arrays."""
+    return record._make(field.T if isinstance(field, np.ndarray) else field for field in record)
+
+
+# What each helper means in compiled code, where the choice is made by type.
+
+
+@overload(total, jit_options=OPTIONS, strict=False)
+def _total(x: Any) -> Any:
+    def summed(x: Any) -> float:
+        result = x[0] + 0.0
+        for index in range(1, len(x)):
+            result += x[index]
+        return result
+
+    return (lambda x: x) if isinstance(x, types.Number | types.Boolean) else summed
+
+
+@overload(largest, jit_options=OPTIONS, strict=False)
+def _largest(x: Any) -> Any:
+    def scanned(x: Any) -> float:
+        result = x[0]
+        for index in range(1, len(x)):
+            result = max(result, x[index])
+        return result
+
+    return (lambda x: x) if isinstance(x, types.Number) else scanned
+
+
+@overload(dimension, jit_options=OPTIONS, strict=False)
+def _dimension(x: Any) -> Any:
+    return (lambda x: 1) if isinstance(x, types.Number) else (lambda x: len(x))
+
+
+@overload(component, jit_options=OPTIONS, strict=False)
+def _component(x: Any, index: Any) -> Any:
+    return (lambda x, index: x) if isinstance(x, types.Number) else (lambda x, index: x[index])
+
+
+@overload(assemble, jit_options=OPTIONS, strict=False)
+def _assemble(components: Any, like: Any) -> Any:
+    if isinstance(like, types.Number):
+        return lambda components, like: components[0]
+    if isinstance(like, Vector):
+        return lambda components, like: from_tuple(components)
+    return lambda components, like: np.array(components)
+
+
+@overload(row, jit_options=OPTIONS, strict=False)
+def _row(values: Any, index: Any, form: Any = None) -> Any:
+    if isinstance(values, types.BaseNamedTuple):
+        return lambda values, index, form=None: rebuild(values, _rows(values[:], index, form))
+    if not isinstance(values, types.Array):
+        return lambda values, index, form=None: values
+    if values.ndim == 2 and isinstance(form, types.UniTuple):
+        return lambda values, index, form=None: load(values, index, form)
+    return lambda values, index, form=None: values[np.uint64(index)]
+
+
+def _rows(fields: Any, index: int, form: Any) -> Any: ...
+
+
+@overload(_rows, jit_options=OPTIONS, strict=False)
+def _each_row(fields: Any, index: Any, form: Any) -> Any:
+    if len(fields) == 0:
+        return lambda fields, index, form: ()
+    # Numba cannot unpack into a tuple display.
+    return (
+        lambda fields, index, form: (  # noqa: RUF005
+            (row(fields[0], index, form),) + _rows(fields[1:], index, form)
+        )
+    )
+
+
+@overload(put, jit_options=OPTIONS, strict=False)
+def _put(values: Any, index: Any, value: Any) -> Any:
+    def whole(values: Any, index: int, value: Any) -> None:
+        values[np.uint64(index)] = value
+
+    def by_component(values: Any, index: int, value: Any) -> None:
+        for part in range(len(value)):
+            values[np.uint64(index), part] = value[part]
+
+    return whole if isinstance(value, types.Number | types.Boolean) else by_component

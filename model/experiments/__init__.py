@@ -1,0 +1,1 @@
+"""Experiments: their settings, dotted keys, events, and the files that hold them."""

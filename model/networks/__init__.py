@@ -1,0 +1,1 @@
+"""Random networks: what a user states, the law of a round's links, and how they are drawn."""

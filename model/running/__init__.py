@@ -1,0 +1,1 @@
+"""What both models share when they run: the engine, the Mesa clock, recording and results."""

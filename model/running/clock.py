@@ -1,0 +1,224 @@
+"""The Mesa model that both papers' models extend: its clock, events, agents and recording."""
+
+import inspect
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter, is_not
+from typing import Any, ClassVar
+
+import mesa
+import numpy as np
+from mesa.agentset import AgentSet
+from pydantic import ValidationError
+
+from ...agents.errors import DivergenceError, InputError
+from ...agents.staged import StagedAgent
+from ..experiments.events import Event, next_round
+from ..experiments.experiment import Experiment, explained
+from ..experiments.loading import Described, load
+from .collector import ThinningCollector
+from .engine import Engine
+from .threads import cores
+
+
+class Reading:
+    """A column of the series, as an attribute of the model."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, model: "RoundsModel | None", owner: type) -> Any:
+        return self if model is None else model.readings[self.name]
+
+
+class RoundsModel(mesa.Model):
+    """One replica of an experiment, in which a Mesa step is `rounds_per_step` rounds.
+
+    The state catches up with Mesa's clock whenever it is looked at, so an event scheduled at
+    `round / rounds_per_step` sees exactly that round.
+    """
+
+    name: ClassVar[str]
+    """The experiment's `model` key."""
+    stock_class: ClassVar[type[StagedAgent]]
+    agent_columns: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "stock_class" in vars(cls):  # remembered so that a patched method is noticed
+            methods = inspect.getmembers(cls.stock_class, inspect.isfunction)
+            cls._methods_of = attrgetter(*(name for name, _ in methods))
+            cls._stock_methods = cls._methods_of(cls.stock_class)
+            cls._stock_round = cls.play_round
+
+    def __init__(
+        self,
+        experiment: Described,
+        settings: Mapping[str, Any],
+        *,
+        agent_class: type[StagedAgent],
+        rng: Any,
+        rounds_per_step: int,
+        by_agent: bool,
+        record_agents: bool,
+    ) -> None:
+        if not isinstance(rounds_per_step, int | np.integer) or rounds_per_step < 1:
+            raise InputError(f"rounds_per_step: it must be 1 or more, and is {rounds_per_step}.")
+        changes = {**settings, "replicas": 1} | ({} if rng is None else {"seed": _seed_from(rng)})
+        self.experiment: Experiment = load(experiment or {"model": self.name}, changes).seeded()
+        """The settings, with the seed and every change made so far, which repeat this run."""
+        if self.experiment.model != self.name:
+            raise InputError(
+                f"model: this is a {self.experiment.model} experiment, "
+                f"which {type(self).__name__} cannot run."
+            )
+        super().__init__(rng=self.experiment.seed)
+        self.rounds_per_step = int(rounds_per_step)
+        self.agent_class = agent_class
+        self.by_agent = by_agent or agent_class is not self.stock_class
+        """Whether each agent's own methods play the rounds, in place of the compiled driver."""
+        self._engine = self.experiment.engine(cores())
+        self._caught_up = self.time
+        self._readings: dict[str, float] | None = None
+        if self.by_agent:
+            len(self.members)  # a user's agents may do something when they are made
+        self._schedule_next_event()
+        every = self.experiment.record_every
+        self.datacollector = ThinningCollector(
+            stride=every and math.lcm(every, self.rounds_per_step) // self.rounds_per_step,
+            model_reporters={name: name for name in ("round", *self._recorded_measures())},
+            agent_reporters={
+                name: attrgetter(name) for name in self.agent_columns if record_agents
+            },
+        )
+        self.datacollector.collect(self)
+
+    def step(self) -> None:
+        """Play this step's rounds and record them."""
+        self.running = self.running and self.round < self.experiment.rounds
+        self.datacollector.collect(self)
+
+    def play_round(self) -> None:
+        """Play one round agent by agent, and leave the engine at the next."""
+        raise NotImplementedError
+
+    def nodes(self) -> Sequence[Hashable]:
+        """The agents' ids, in order."""
+        raise NotImplementedError
+
+    # The state
+
+    @property
+    def engine(self) -> Any:
+        """The arrays that hold the state, brought up to the clock."""
+        if (time := self.time) != self._caught_up:
+            self._caught_up = time
+            self._play_until(self._round_at(time))
+        return self._engine
+
+    @property
+    def round(self) -> int:
+        """How many rounds have been played."""
+        return self.engine.round
+
+    @property
+    def readings(self) -> dict[str, float]:
+        """The present row of the series."""
+        engine: Engine = self.engine
+        return self._readings or self._advance(engine.round)
+
+    def touch(self) -> None:
+        """Note that the state was written to, so that it is measured again."""
+        self._readings = None
+
+    def _round_at(self, time: float) -> int:
+        """The step that crosses the experiment's last round stops at it."""
+        round, last = math.floor(time * self.rounds_per_step + 1e-6), self.experiment.rounds
+        return round if round <= last else max(round - self._spare_rounds, last)
+
+    @property
+    def _spare_rounds(self) -> int:
+        return -self.experiment.rounds % self.rounds_per_step
+
+    def _play_until(self, round: int) -> None:
+        self.by_agent = self.by_agent or self._is_overridden()
+        try:
+            while self.by_agent and self._engine.round < round:
+                self.play_round()
+                self.touch()
+            self._advance(round)
+        except DivergenceError:
+            self.running = False
+            raise
+
+    def _is_overridden(self) -> bool:
+        cls = type(self)
+        patched = any(map(is_not, cls._methods_of(cls.stock_class), cls._stock_methods))
+        return patched or cls.play_round is not cls._stock_round
+
+    def _advance(self, round: int) -> dict[str, float]:
+        values = self._engine.advance(np.array([round]))[0, 0].tolist()
+        self._readings = dict(zip(self._engine.measures, values, strict=False))
+        return self._readings
+
+    def _recorded_measures(self) -> list[str]:
+        """There is no deviation to record if there is no equilibrium, and no event to bring one."""
+        lasting = not self.experiment.events
+        return [
+            name for name, value in self.readings.items() if not (lasting and math.isnan(value))
+        ]
+
+    # The agents, which are made only when someone asks for them
+
+    @cached_property
+    def members(self) -> AgentSet[Any]:
+        """The players or teammates, in order, without any other agents that a user has added."""
+        made = [self.agent_class(self, index, node) for index, node in enumerate(self.nodes())]
+        return AgentSet(made, random=self.random)
+
+    @property
+    def agents(self) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        len(self.members)
+        return super().agents
+
+    @property
+    def agents_by_type(self) -> Any:
+        len(self.members)
+        return super().agents_by_type
+
+    @property
+    def agent_types(self) -> list[type]:
+        return list(self.agents_by_type)
+
+    # Events
+
+    def apply(self, change: Mapping[str, Any]) -> None:
+        """Make a change now, given as an event's keys, and add it to `self.experiment`."""
+        try:
+            event = Event.model_validate({**change, "round": self.round})
+        except ValidationError as error:
+            raise explained(error) from None
+        if event.every:
+            raise InputError("every: a change made now cannot recur. Add it to the experiment.")
+        self.engine.apply(event)
+        self.experiment = self.experiment.updated({"events": [*self.experiment.events, event]})
+        self.touch()
+
+    def _schedule_next_event(self) -> None:
+        due = next_round(self._engine.experiment.events, self._engine.round + 1)
+        if due is not None:
+            late = self._spare_rounds if due > self.experiment.rounds else 0
+            self.schedule_event(self._apply_due_events, at=(due + late) / self.rounds_per_step)
+
+    def _apply_due_events(self) -> None:
+        self.engine.apply_due()
+        self.touch()
+        self._schedule_next_event()
+
+
+def _seed_from(rng: Any) -> int:
+    """An integer is the seed itself. Anything else that Mesa takes is drawn from."""
+    if isinstance(rng, int | np.integer):
+        return int(rng)
+    return int(np.random.default_rng(rng).integers(2**63))

@@ -1,0 +1,103 @@
+"""What a compiled driver offers to `simulate` and to the Mesa models."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from ...agents.draws import replica_keys
+from ...agents.errors import InputError
+from ..experiments.events import Event, Situation
+from ..experiments.experiment import Experiment
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOW_UP = 1e12
+"""A run has diverged once a strategy is this many times the size of its start and its target."""
+
+
+class Engine(ABC):
+    """The state of every replica of a seeded experiment, in arrays, and the means to advance it."""
+
+    measures: ClassVar[tuple[str, ...]]
+    """The columns of the series, in the order in which `advance` gives them."""
+
+    def __init__(self, experiment: Experiment, threads: int = 1) -> None:
+        assert experiment.seed is not None
+        self.experiment = experiment
+        self.threads = threads
+        self.round = 0
+        self.keys = replica_keys(experiment.seed, range(experiment.replicas))
+        self.situation = Situation(experiment)
+        self.start()
+        self._rehearse_events()
+        self.apply_due()
+
+    @abstractmethod
+    def start(self) -> None:
+        """Build the world of `self.situation`, and the state at round 0."""
+
+    @abstractmethod
+    def check(self, situation: Situation, event: Event) -> None:
+        """Raise `InputError` if the run could not go on in the situation that `event` leaves."""
+
+    @abstractmethod
+    def change(self, situation: Situation, event: Event) -> None:
+        """Carry on from the present state in a new situation."""
+
+    @abstractmethod
+    def advance(self, stops: np.ndarray) -> np.ndarray:
+        """Play up to each round of `stops` in turn, and measure there.
+
+        `stops` is an increasing int64 array that may begin with the present round. The result has
+        shape (replicas, stops, `width`) and begins with `measures`. Raises `DivergenceError`.
+        """
+
+    @abstractmethod
+    def agents(self) -> "pd.DataFrame":
+        """The rows of `agents.csv`: where each agent stands now, over all replicas."""
+
+    @property
+    def width(self) -> int:
+        """How many numbers `advance` gives for each replica at each stop."""
+        return len(self.measures)
+
+    def summarise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The means and standard errors, each (stops, measures), of what `advance` gave."""
+        return mean_and_error(values)
+
+    def notes(self) -> list[str]:
+        """What a user should know before trusting the run, in sentences. Cheap to work out."""
+        return []
+
+    def apply(self, event: Event) -> None:
+        """Make a change now. If it is refused, the run is as it was."""
+        situation = self.situation.after(event, self.round)
+        self.check(situation, event)
+        self.change(situation, event)
+        self.situation = situation
+
+    def apply_due(self) -> None:
+        """Apply the experiment's events that fall on the present round."""
+        for event in self.experiment.events:
+            if event.next_round(self.round) == self.round:
+                self.apply(event)
+
+    def _rehearse_events(self) -> None:
+        """Refuse a bad event now, not hours into the run."""
+        situation = self.situation
+        for number, event in sorted(enumerate(self.experiment.events), key=lambda e: e[1].round):
+            try:
+                situation = situation.after(event, event.round)
+                self.check(situation, event)
+            except InputError as error:
+                raise InputError(f"events.{number}, at round {event.round}: {error}") from None
+
+
+def mean_and_error(samples: np.ndarray) -> tuple[Any, Any]:
+    """The mean over axis 0 and its standard error, which one sample leaves unknown (NaN)."""
+    count, mean = len(samples), samples.mean(axis=0, dtype=float)
+    if count == 1:
+        return mean, np.full_like(mean, np.nan)
+    return mean, np.sqrt(np.square(samples - mean).sum(axis=0) / (count * (count - 1)))

@@ -1,0 +1,124 @@
+"""What a run gives, and the folder that keeps it."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from ...agents.errors import InputError
+from ..experiments.experiment import FORMAT, Experiment
+from ..experiments.loading import load
+from ..experiments.saving import to_files
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_OURS = ("experiment.toml", "summary.json", "series.csv", "agents.csv", "figure.png", "inputs")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A finished run. Values are means over replicas, and `_se` marks a standard error."""
+
+    experiment: Experiment
+    """The settings that repeat the run, seed included."""
+    series: "pd.DataFrame"
+    """A row for each recorded round."""
+    agents: "pd.DataFrame"
+    """A row for each agent, at the last round."""
+    steady: dict[str, float]
+    """Each measure's average over the recorded rounds of the run's last quarter."""
+    notes: list[str]
+
+    @property
+    def seed(self) -> int:
+        assert self.experiment.seed is not None
+        return self.experiment.seed
+
+    @property
+    def rounds(self) -> int:
+        """The rounds that were played, which are fewer than planned if the run was stopped."""
+        return int(self.series["round"].iloc[-1])
+
+    def __repr__(self) -> str:
+        replicas = self.experiment.replicas
+        return (
+            f"Result({self.experiment.model}, {self.rounds=}, {replicas=}, {self.seed=})".replace(
+                "self.", ""
+            )
+        )
+
+    def save(
+        self,
+        folder: str | Path,
+        overwrite: bool = False,
+        draw: Callable[[Path], None] | None = None,
+    ) -> None:
+        """Write the result to a folder, all of it or none. `draw` adds a figure at a path."""
+        from ..files import write_csv
+
+        folder = Path(folder)
+        require_room(folder, overwrite)
+        summary = {"format": FORMAT, "steady": self.steady, "notes": self.notes}
+        summary["steady"] = {name: v if v == v else None for name, v in self.steady.items()}
+        files = to_files(self.experiment) | {"summary.json": json.dumps(summary, indent=2).encode()}
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=_nearest(folder)) as scratch:
+            draft = Path(scratch, "result")
+            for name, content in files.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(content)
+            write_csv(self.series, draft / "series.csv")
+            write_csv(self.agents, draft / "agents.csv")
+            if draw:
+                draw(draft / "figure.png")
+            _publish(draft, folder)
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        """A result that `save` or `netgames run` wrote."""
+        import pandas as pd
+
+        folder = Path(folder)
+        if not (folder / "summary.json").is_file():
+            raise InputError(f"{folder} holds no saved result.")
+        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+        series, agents = (
+            pd.read_csv(folder / name, float_precision="round_trip", converters={"id": str})
+            for name in ("series.csv", "agents.csv")
+        )
+        steady = {name: float("nan" if v is None else v) for name, v in summary["steady"].items()}
+        return cls(load(folder / "experiment.toml"), series, agents, steady, summary["notes"])
+
+
+def require_room(folder: Path, overwrite: bool) -> None:
+    """Refuse a folder that cannot take a result, or in which one would replace something."""
+    try:
+        tempfile.TemporaryFile(dir=_nearest(folder)).close()
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
+    if not overwrite and (taken := [name for name in _OURS if (folder / name).exists()]):
+        raise InputError(
+            f"{folder} already holds {taken[0]}. Choose another folder, or overwrite with "
+            "--overwrite (overwrite=True in Python)."
+        )
+
+
+def _nearest(folder: Path) -> Path:
+    """The closest folder that exists. A draft made there can be renamed into place."""
+    return next(path for path in (folder, *folder.absolute().parents) if path.exists())
+
+
+def _publish(draft: Path, folder: Path) -> None:
+    """A new folder appears whole. In one that exists, only our own files are replaced."""
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        draft.rename(folder)
+        return
+    (folder / "figure.png").unlink(missing_ok=True)  # it would show the earlier run
+    for file in sorted(path for path in draft.rglob("*") if path.is_file()):
+        target = folder / file.relative_to(draft)
+        target.parent.mkdir(exist_ok=True)
+        shutil.move(file, target)

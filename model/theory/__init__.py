@@ -1,0 +1,1 @@
+"""What theory predicts for an experiment, and whether its assumptions hold."""
