@@ -9,6 +9,7 @@ LINKS = 1_000_000_000
 ROUNDS = 1_000_000_000
 REPLICAS = 10_000_000
 BYTES = 4_000_000_000  # of one input file, once unpacked
+COLUMNS = 50_000  # of one table; a larger network is a list of edges
 
 
 def require(what: str, amount: float, limit: int) -> None:

@@ -1,1 +1,9 @@
 from .atomic import atomic_path as atomic_path
+from .export import csv_bytes as csv_bytes
+from .export import graphml_bytes as graphml_bytes
+from .export import write_csv as write_csv
+from .loaded import LoadedNetwork as LoadedNetwork
+from .network import read_network as read_network
+from .options import ReadOptions as ReadOptions
+from .players import player_column as player_column
+from .players import read_players as read_players

@@ -1,0 +1,171 @@
+"""A table of text cells that remembers where each came from, be it a text file, sheet or frame."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...agents.errors import InputError
+from .. import limits
+from .numbers import is_number, parse_numbers
+from .text import as_text, compute
+
+HEAD = 30  # rows that are searched for a header
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of trimmed text. `lines` and `positions` number its rows and columns in the file."""
+
+    name: str
+    columns: list[pa.ChunkedArray]
+    lines: np.ndarray
+    positions: list[int]
+    separator: str = ""
+    comments: Sequence[str] = ()
+    skipped: int = 0
+    row_word: str = "line"
+
+    @classmethod
+    def of(cls, name: str, columns: list[pa.ChunkedArray], lines: np.ndarray) -> Self:
+        """Trim the cells, and leave out empty rows and columns."""
+        filled = np.zeros(len(lines), bool)
+        for index, column in enumerate(columns):
+            columns[index] = compute.utf8_trim_whitespace(column)  # in place, to free the old one
+            filled |= ~is_empty(columns[index])
+        grid = cls(name, columns, lines, list(range(1, len(columns) + 1)))
+        return (grid if filled.all() else grid.rows(filled)).compact()
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, index: bool) -> Self:
+        """A DataFrame below its header, with or without its index as the first columns."""
+        levels = range(frame.index.nlevels if index else 0)
+        series = [(frame.index.names[i], frame.index.get_level_values(i)) for i in levels]
+        columns = [
+            pa.chunked_array([[as_text(name)], _texts(values)], pa.string())
+            for name, values in [*series, *frame.items()]
+        ]
+        return replace(cls.of("The DataFrame", columns, np.arange(-1, len(frame))), row_word="row")
+
+    @property
+    def height(self) -> int:
+        return len(self.lines)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first rows, as lists."""
+        columns = [column[:HEAD].to_pylist() for column in self.columns]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def rows(self, which: slice | np.ndarray) -> Self:
+        columns = [c[which] if isinstance(which, slice) else c.filter(which) for c in self.columns]
+        return replace(self, columns=columns, lines=self.lines[which])
+
+    def select(self, columns: Sequence[int]) -> Self:
+        return replace(
+            self,
+            columns=[self.columns[index] for index in columns],
+            positions=[self.positions[index] for index in columns],
+        )
+
+    def compact(self) -> Self:
+        """The grid without its empty columns, of which it must have some other."""
+        used = [index for index, column in enumerate(self.columns) if not is_empty(column).all()]
+        if not used:
+            raise InputError(f"{self.name} holds no data.")
+        return self.select(used)
+
+    def below_title(self, rows: int | None = None) -> Self:
+        """The grid without its first rows: so many, or those that look like a title."""
+        rows = self._title_rows() if rows is None else rows
+        if not rows:
+            return self
+        return replace(self.rows(slice(rows, None)), skipped=self.skipped + rows).compact()
+
+    def block(self, top: int, left: int, bottom: int, right: int) -> Self:
+        """The cells within these lines and columns of the file, both ends included."""
+        inside = [index for index, at in enumerate(self.positions) if left <= at <= right]
+        first, last = self.lines.searchsorted([top, bottom + 1])
+        return self.select(inside).rows(slice(first, last))
+
+    def cells(self) -> pa.ChunkedArray:
+        """Every cell, column after column."""
+        chunks = [chunk for column in self.columns for chunk in column.chunks]
+        return pa.chunked_array(chunks, pa.string())
+
+    def numbers(self, column: int, decimal: str | None) -> np.ndarray:
+        cells = self.columns[column]
+        return parse_numbers(cells, lambda row: self.place(row, column), self.separator, decimal)
+
+    def address(self, row: int, column: int) -> str:
+        """A cell as a spreadsheet names it, such as B7."""
+        letters, position = "", self.positions[column]
+        while position:
+            position, letter = divmod(position - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        return f"{letters}{self.lines[row]}"
+
+    def place(self, row: int, column: int | None = None) -> str:
+        where = f"{self.name}, {self.row_word} {self.lines[row]}"
+        return where if column is None else f"{where}, column {self.positions[column]}"
+
+    def _title_rows(self) -> int:
+        """How many rows at the top are text that stands apart from the table."""
+        extents = [max((i + 1 for i, cell in enumerate(r) if cell), default=0) for r in self.head]
+        usual = Counter(reversed(extents)).most_common(1)[0][0]
+        for index, row in enumerate(self.head[:-1]):
+            filled = [cell for cell in row if cell]
+            alone = len(filled) <= 1 < usual
+            short = len(filled) < usual - 1 and all(self.head[index + 1][1:usual])
+            apart = self.lines[index + 1] > self.lines[index] + 1 and abs(len(filled) - usual) > 1
+            if not (alone or ((short or apart) and row[0] and not is_number(row[0]))):
+                return index
+        return max(len(self.head) - 1, 0) if self.height <= HEAD else 0
+
+
+def is_empty(cells: pa.ChunkedArray) -> np.ndarray:
+    return np.asarray(compute.binary_length(cells)) == 0
+
+
+def parse_block(block: str) -> tuple[int, int, int, int]:
+    """The top, left, bottom and right of a range such as B2:P16."""
+    from openpyxl.utils import column_index_from_string as column
+
+    corner = r"\$?([A-Z]{1,3})\$?([0-9]{1,10})"
+    if not (found := re.fullmatch(f"{corner}:{corner}", block.strip().upper())):
+        raise InputError(f'The block {block!r} is not a range of cells like "B2:P16".')
+    top, bottom = sorted([int(found[2]), int(found[4])])
+    left, right = sorted([column(found[1]), column(found[3])])
+    return top, left, bottom, right
+
+
+def require_cells(name: str, height: int, width: int, size_limit: int) -> None:
+    """Refuse a table whose empty cells, which take no room in its file, would fill the memory."""
+    limits.require(f"The number of columns in {name}", width, limits.COLUMNS)
+    limits.require(f"The number of cells in {name}", height * width, size_limit)
+    limits.require_memory(f"The cells of {name}", 16 * height * width)
+
+
+def pad_rows(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
+    """Rows of any length as `width` columns."""
+    return [
+        pa.chunked_array([[row[i] if i < len(row) else "" for row in rows]], pa.string())
+        for i in range(width)
+    ]
+
+
+def _texts(values: pd.Series | pd.Index) -> pa.Array:
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu":
+        return pa.array(values.to_numpy()).cast(pa.string())
+    pairs = zip(values.tolist(), values.isna().tolist(), strict=True)
+    return pa.array(["" if absent else as_text(value) for value, absent in pairs], pa.string())
