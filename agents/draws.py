@@ -46,12 +46,13 @@ def derive(key: Key, index: Any) -> Key:
 
 
 @equation
-def pair(first: Key, second: Key) -> Key:
-    """A draw for two agents from their keys, the same in either order. Use its high bits.
+def pair(first: Key, second: Key, twist: Key = _FIRST) -> Key:
+    """A draw for two agents from their keys, and zero for one with itself. Use its high bits.
 
-    Both inputs are random already, so two multiplications are enough to unlink the pairs.
+    It is the same in either order, unless each order has its own `twist`, an odd key. Both inputs
+    are random already, so two multiplications are enough to unlink the pairs.
     """
-    x = np.multiply(first ^ second, _FIRST)
+    x = np.multiply(first ^ second, twist)
     return np.multiply(x ^ (x >> np.uint64(32)), _SECOND)
 
 

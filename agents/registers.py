@@ -22,6 +22,8 @@ from numba.extending import (
     type_callable,
 )
 
+SCRATCH = 512
+
 UNARY = [operator.neg, abs, np.abs, np.exp, np.log, np.sign, np.sqrt, np.tanh]
 BINARY = [
     *(operator.add, operator.sub, operator.mul, operator.truediv, operator.pow),
@@ -118,6 +120,22 @@ def _rebuild(context: Any, record: Any, fields: Any) -> Any:
     return result(record, fields), lower
 
 
+@intrinsic
+def _scratch(context: Any, kind: Any) -> Any:
+    result = types.Array(kind.instance_type, 1, "C")
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = context.get_data_type(result.dtype)
+        data, size = cgutils.alloca_once(builder, item, SCRATCH), context.get_abi_sizeof(item)
+        data.align = 64
+        array, intp = context.make_array(result)(context, builder), cgutils.intp_t
+        layout = {"shape": [intp(SCRATCH)], "strides": [intp(size)], "itemsize": intp(size)}
+        context.populate_array(array, data=data, meminfo=None, **layout)
+        return array._getvalue()
+
+    return result(kind), lower
+
+
 @overload(len, strict=False)
 def _length(vector: Any) -> Any:
     return (lambda vector: len(_to_tuple(vector))) if isinstance(vector, Vector) else None
@@ -134,3 +152,5 @@ load: Any = _load
 """`load(values, index, form)`: a row of a C-ordered array, as a `Vector` as long as `form`."""
 rebuild: Any = _rebuild
 """`rebuild(record, fields)`: a record of the same class, whose fields may have other types."""
+scratch: Any = _scratch
+"""`scratch(dtype)`: a work array of length `SCRATCH` on the stack, where nothing can alias it."""

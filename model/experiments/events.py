@@ -76,7 +76,8 @@ class Situation:
 
     experiment: "Experiment"
     away: frozenset[str] = frozenset()
-    held: frozenset[str] = frozenset()
+    held: Mapping[str, Any] = field(default_factory=dict)
+    """The strategy of each agent that is kept from learning."""
     links: Mapping[tuple[str, str], float] = field(default_factory=dict)
     """Links cut (weight 0) or added for certain, oldest change first."""
     restarted: int = 0
@@ -89,7 +90,9 @@ class Situation:
             self,
             experiment=self.experiment.updated(event.set),
             away=self.away.union(event.leave).difference(event.rejoin),
-            held=self.held.union(event.hold).difference(event.release),
+            held={
+                id: s for id, s in {**self.held, **event.hold}.items() if id not in event.release
+            },
             links=kept | edits,
             restarted=round if event.restart_steps else self.restarted,
         )

@@ -1,0 +1,91 @@
+"""The Mesa agent of gradient play."""
+
+from typing import Any
+
+from .rules.turn import regret
+from .staged import StagedAgent
+
+
+class Player(StagedAgent):
+    """A player who joins a round at random, senses its neighbours and updates its strategy.
+
+    Subclass it and override any stage: the model then runs agent by agent.
+    """
+
+    def join(self) -> None:
+        """Take part with the probability P̄_ii."""
+        self.present = self.model.this_round.drawn[self.index]
+
+    def sense(self) -> None:
+        """Equation (2): z_i = Σ_j G_ij P_jj s_j / N, over this round's graph."""
+        shown = self.model.shown
+        links = self.model.graph.edges(self.node, data="weight")
+        total = sum([weight * shown[neighbour] for _, neighbour, weight in links])
+        self.aggregate = total * self.model.engine.world.scale[self.index]
+
+    def reflect(self) -> None:
+        """Equation (26): the cost of this round beyond that of the best response."""
+        cost, region, _ = self.model.engine.world.players[self.index]
+        self.regret = regret(cost, region, self.strategy, self.aggregate)
+
+    def update(self) -> None:
+        """Equation (7), or another learning rule. An absent player keeps its strategy."""
+        round = self.model.this_round
+        if round.moves(self.index):
+            rule = self.model.engine.world.players[self.index].rule
+            self.strategy = rule.update(round.turn(self.index))
+
+    def cost(self, strategy: Any = None) -> float:
+        """J_i at the aggregate last sensed, for its own strategy or another."""
+        cost = self.model.engine.world.players[self.index].cost
+        return cost.value(self.strategy if strategy is None else strategy, self.aggregate)
+
+    def gradient(self) -> Any:
+        """∇J_i at its strategy and the aggregate last sensed."""
+        return self.model.this_round.turn(self.index).gradient()
+
+    def best_response(self) -> Any:
+        """The strategy that would have cost least at the aggregate last sensed."""
+        return self.model.this_round.turn(self.index).best_response()
+
+    @property
+    def strategy(self) -> Any:
+        """s_i: a float in one dimension, and otherwise a live array."""
+        return self.model.engine.own.strategy[self.index]
+
+    @strategy.setter
+    def strategy(self, value: Any) -> None:
+        self.model.engine.assign(self.index, value)
+        self.model.touch()
+
+    @property
+    def present(self) -> bool:
+        """Whether it joined the latest round."""
+        return self.model.engine.own.present.item(self.index) == 1
+
+    @present.setter
+    def present(self, value: bool) -> None:
+        self.model.engine.own.present[self.index] = bool(value)
+
+    @property
+    def aggregate(self) -> Any:
+        """z_i, as sensed in the latest round."""
+        return self.model.engine.own.aggregate[self.index]
+
+    @aggregate.setter
+    def aggregate(self, value: Any) -> None:
+        self.model.engine.own.aggregate[self.index] = value
+
+    @property
+    def regret(self) -> float:
+        """Its regret in the latest round, whether it took part or not."""
+        return self.model.engine.own.regret[self.index]
+
+    @regret.setter
+    def regret(self, value: float) -> None:
+        self.model.engine.own.regret[self.index] = value
+
+    @property
+    def average_regret(self) -> float:
+        """Its regret averaged over every round so far."""
+        return self.model.engine.own.regret_sum[self.index] / max(self.model.round, 1)

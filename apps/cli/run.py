@@ -1,0 +1,146 @@
+"""`netgames run` and `netgames compare`."""
+
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .common import (
+    Assignments,
+    ExperimentName,
+    changes,
+    console,
+    fresh_folder,
+    progress_bar,
+    stop_on_interrupt,
+)
+
+if TYPE_CHECKING:
+    from ...model.running.engine import Engine
+    from ...model.running.results import Result
+
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where to save. By default, a new folder in results."),
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Cores to use. By default, all of them.")]
+
+INTERRUPTED = 130
+
+
+def run(
+    experiment: ExperimentName,
+    assignments: Assignments = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    threads: Threads = None,
+    graphml: Annotated[
+        bool, typer.Option("--graphml", help="Also save the last round's graph, for Gephi.")
+    ] = False,
+) -> None:
+    """Run an experiment, and save its series, its agents, a figure and the file that repeats it."""
+    from ...model.experiments.loading import load
+    from ...model.running.results import require_room
+    from ...model.running.threads import cores
+    from ..figures.series import draw_result
+
+    loaded = load(experiment, changes(assignments))
+    out = out or fresh_folder(experiment)
+    require_room(out, overwrite)
+    engine = loaded.seeded().engine(threads or cores())
+    with stop_on_interrupt() as stop:
+        result = _play(engine, Path(experiment).stem, stop)
+        extras = {"figure.png": partial(draw_result, result, title=Path(experiment).stem)}
+        if graphml:
+            extras["graph.graphml"] = partial(_export, result)
+        result.save(out, overwrite, extras)
+    _summarise(result, drew_seed=loaded.seed is None)
+    _finish(result, out)
+
+
+def compare(
+    experiment: ExperimentName,
+    rules: Annotated[
+        str, typer.Option(help="Learning rules, separated by commas. By default, all that apply.")
+    ] = "",
+    assignments: Assignments = None,
+    out: Out = None,
+    overwrite: Overwrite = False,
+    threads: Threads = None,
+) -> None:
+    """Run learning rules on the same random draws, and set their results side by side."""
+    from ...agents.errors import DivergenceError
+    from ...model.experiments.loading import load
+    from ...model.files import atomic_path, write_csv
+    from ...model.gradient_play.comparison import rule_variants, side_by_side
+    from ...model.running.results import require_room
+    from ...model.running.threads import cores
+    from ..figures.series import draw_comparison
+
+    loaded = load(experiment, changes(assignments)).seeded()
+    variants = rule_variants(loaded, [name.strip() for name in rules.split(",") if name.strip()])
+    out = out or fresh_folder(f"{Path(experiment).stem}-rules")
+    for folder in (out, *(out / name for name in variants)):
+        require_room(folder, overwrite)
+    results, terminal = {}, console()
+    with stop_on_interrupt() as stop:
+        for name, variant in variants.items():
+            try:
+                results[name] = _play(variant.engine(threads or cores()), name, stop)
+            except DivergenceError as error:
+                if not results and name == list(variants)[-1]:
+                    raise
+                terminal.print(f"{name}: {error}")
+                continue
+            results[name].save(out / name, overwrite)
+            if stop.is_set():
+                break
+        table = side_by_side(results)
+        write_csv(table, out / "series.csv")
+        with atomic_path(out / "figure.png") as path:
+            draw_comparison(results, path, title=Path(experiment).stem)
+    last = table.groupby("rule", sort=False).last()
+    shown = [name for name in ("round", "deviation", "regret", "average_regret") if name in last]
+    terminal.print(f"Seed {loaded.seed}\n{last[shown].to_string(float_format='{:.4g}'.format)}")
+    _finish(list(results.values())[-1], out)
+
+
+def _play(engine: "Engine", label: str, stop: Event) -> "Result":
+    from ...model.running import simulation
+
+    for note in engine.notes():
+        console(stderr=True).print(note, soft_wrap=True)
+    with progress_bar(label, engine.experiment.rounds) as progress:
+        return simulation.run(engine, progress, stop)
+
+
+def _export(result: "Result", path: Path) -> None:
+    from ...model.running.export import last_graph, save_graphml
+
+    save_graphml(last_graph(result), path)
+
+
+def _summarise(result: "Result", drew_seed: bool) -> None:
+    experiment, last, terminal = result.experiment, result.series.iloc[-1], console()
+    replicas = f"{experiment.replicas:,} replica{'s' * (experiment.replicas > 1)}"
+    terminal.print(
+        f"{len(result.agents):,} agents, {result.rounds:,} rounds, {replicas}, "
+        f"seed {result.seed}{' (drawn at random)' * drew_seed}",
+        style="bold",
+    )
+    for name in result.series.columns[1::2]:
+        error = f" ± {last[f'{name}_se']:.2g}" if experiment.replicas > 1 else ""
+        terminal.print(f"  {name:<20}{last[name]:.5g}{error}")
+    for note in result.notes:
+        if note.startswith("From round"):
+            terminal.print(note, soft_wrap=True)
+
+
+def _finish(result: "Result", out: Path) -> None:
+    if result.rounds < result.experiment.rounds:
+        console().print(f"Stopped early. Saved {result.rounds:,} rounds in {out}", soft_wrap=True)
+        raise typer.Exit(INTERRUPTED)
+    console().print(f"Saved in {out}", soft_wrap=True)

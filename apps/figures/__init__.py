@@ -1,0 +1,1 @@
+"""Figures for runs, studies and the papers."""

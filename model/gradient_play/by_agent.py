@@ -1,0 +1,55 @@
+"""What the agents need of the engine when their own methods play a round."""
+
+from typing import Any
+
+import numpy as np
+
+from ...agents.draws import derive
+from ...agents.rules.turn import Turn
+from ..kernels import kernel
+from . import rounds
+from .engine import PlayEngine
+
+
+class Round:
+    """One round's draws, which are the very ones that the compiled driver would use."""
+
+    def __init__(self, engine: PlayEngine, number: int) -> None:
+        self.engine, self.number = engine, number
+        self.key = derive(engine.keys[0], number)
+        self.step, self.decay, self.mover, self.exploration = rounds.timing(
+            engine.setup, self.key, number
+        )
+        self.drawn: list[bool] = []
+        """Whom chance brings to the round."""
+
+    def open(self) -> None:
+        engine, state, setup = self.engine, self.engine.own, self.engine.setup
+        if engine.failure:
+            raise engine.failure
+        everyone: Any = np.arange(len(state.present))
+        self.drawn = setup.attendance.joins(self.key, everyone, state.present).tolist()  # pyright: ignore
+        if state.link_memory.size:  # links that fail in bursts move on as they are sensed
+            arguments = engine.world.sampler, setup.form, state, self.key
+            for part in range(engine.world.sampler.parts()):
+                kernel(rounds.sense, *arguments, part)(*arguments, part)
+        engine.round = self.number + 1
+        engine.note_played()
+
+    def moves(self, index: int) -> bool:
+        return rounds.moves(self.engine.setup, self.engine.own, self.mover, index)
+
+    def turn(self, index: int) -> Turn:
+        state, (cost, region, _) = self.engine.own, self.engine.world.players[index]
+        s, z, memory = state.strategy[index], state.aggregate[index], state.memory[index]
+        known = state.updates[index], cost, region, memory, self.exploration, index, None
+        return Turn(s, z, self.step, self.decay, *known)
+
+    def close(self) -> None:
+        engine, state, setup = self.engine, self.engine.own, self.engine.setup
+        everyone = np.arange(len(state.present))
+        state.updates[:] += rounds.moves(setup, state, self.mover, everyone)
+        if not rounds.is_sound(setup, np.atleast_2d(state.strategy.T), state.regret).all():
+            engine.fail(engine.round, 0)
+        arguments = setup._replace(cost=None, region=None, rule=None), state, self.number
+        kernel(rounds.settle, *arguments, 0, 0)(*arguments, 0, len(everyone))
