@@ -5,7 +5,17 @@ import os
 import subprocess
 import sys
 
-TOPICS = ("play", "diffusion", "mesa", "scaling", "startup", "loading", "theory", "studies", "app")
+TOPICS = (
+    "play",
+    "diffusion",
+    "stepping",
+    "scaling",
+    "startup",
+    "loading",
+    "theory",
+    "studies",
+    "app",
+)
 
 
 def report(topic: str) -> None:

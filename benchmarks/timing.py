@@ -1,8 +1,14 @@
 """What the benchmarks share: a row of the table, and fair timing."""
 
+import multiprocessing
+import os
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
+
+import psutil
+from threadpoolctl import threadpool_limits
 
 
 class Row(NamedTuple):
@@ -41,3 +47,23 @@ def ratio_row(workload: str, ours: float, theirs: dict[str, float], target: floa
     return Row(
         workload, f"{ratio:,.1f}× ({show(ours)}; {others})", f"{target:,g}×", ratio >= target
     )
+
+
+def one_core() -> None:
+    """Confine this process, and every thread pool that it has or will start, to one core."""
+    core = {max(os.sched_getaffinity(0))}
+    for thread in psutil.Process().threads():
+        os.sched_setaffinity(thread.id, core)
+    threadpool_limits(1)
+
+
+def _timed(job: Callable[[], object]) -> tuple[float, float]:
+    seconds = best_seconds(job, repeats=1)[0]
+    status = Path("/proc/self/status").read_text()  # ru_maxrss would count the parent's peak too
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9, seconds
+
+
+def peak_gigabytes(job: Callable[[], object]) -> tuple[float, float]:
+    """The peak memory and the seconds of a job, in a fresh process."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_timed, (job,))

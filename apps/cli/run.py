@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -38,8 +38,9 @@ def run(
     overwrite: Overwrite = False,
     threads: Threads = None,
     graphml: Annotated[
-        bool, typer.Option("--graphml", help="Also save the last round's graph, for Gephi.")
-    ] = False,
+        Literal["round", "expected"] | None,
+        typer.Option(help="Also save the last round's graph, or the expected one, for Gephi."),
+    ] = None,
 ) -> None:
     """Run an experiment, and save its series, its agents, a figure and the file that repeats it."""
     from ...model.experiments.loading import load
@@ -55,7 +56,7 @@ def run(
         result = _play(engine, Path(experiment).stem, stop)
         extras = {"figure.png": partial(draw_result, result, title=Path(experiment).stem)}
         if graphml:
-            extras["graph.graphml"] = partial(_export, result)
+            extras["graph.graphml"] = partial(_export, result, graphml == "expected")
         result.save(out, overwrite, extras)
     _summarise(result, drew_seed=loaded.seed is None)
     _finish(result, out)
@@ -117,10 +118,14 @@ def _play(engine: "Engine", label: str, stop: Event) -> "Result":
         return simulation.run(engine, progress, stop)
 
 
-def _export(result: "Result", path: Path) -> None:
-    from ...model.running.export import last_graph, save_graphml
+def _export(result: "Result", expected: bool, path: Path) -> None:
+    """A result keeps no graph, so its first replica is played again."""
+    from ... import model
 
-    save_graphml(last_graph(result), path)
+    kind = "GradientPlay" if result.experiment.model == "gradient-play" else "CompetingDiffusion"
+    replica = getattr(model, kind)(result.experiment, rounds_per_step=result.rounds)
+    replica.step()
+    path.write_bytes(replica.graphml(expected))
 
 
 def _summarise(result: "Result", drew_seed: bool) -> None:

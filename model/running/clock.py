@@ -191,6 +191,19 @@ class RoundsModel(mesa.Model):
     def agent_types(self) -> list[type]:
         return list(self.agents_by_type)
 
+    def graphml(self, expected: bool = False) -> bytes:
+        """The latest round's graph, or the expected one, with each agent's strategy, for Gephi."""
+        from ..files import graphml_bytes
+
+        graph = getattr(self, "expected_graph" if expected else "graph", None)
+        if graph is None:
+            raise InputError(f"A {self.name} experiment has no expected graph to export.")
+        graph = graph.copy()
+        for agent in self.members:
+            values = {name: getattr(agent, name) for name in self.agent_columns}
+            graph.add_node(agent.node, **values)
+        return graphml_bytes(graph)
+
     # Events
 
     def apply(self, change: Mapping[str, Any]) -> None:

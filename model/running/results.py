@@ -1,9 +1,10 @@
 """What a run gives, and the folder that keeps it."""
 
 import json
+import math
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,7 +17,8 @@ from ..experiments.saving import to_files
 if TYPE_CHECKING:
     import pandas as pd
 
-_OURS = ("experiment.toml", "summary.json", "series.csv", "agents.csv", "figure.png", "inputs")
+_OPTIONAL = ("figure.png", "graph.graphml")
+_OURS = ("experiment.toml", "summary.json", "series.csv", "agents.csv", "inputs", *_OPTIONAL)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,26 +46,22 @@ class Result:
         return int(self.series["round"].iloc[-1])
 
     def __repr__(self) -> str:
-        replicas = self.experiment.replicas
-        return (
-            f"Result({self.experiment.model}, {self.rounds=}, {replicas=}, {self.seed=})".replace(
-                "self.", ""
-            )
-        )
+        size = f"rounds={self.rounds}, replicas={self.experiment.replicas}"
+        return f"Result({self.experiment.model}, {size}, seed={self.seed})"
 
     def save(
         self,
         folder: str | Path,
         overwrite: bool = False,
-        draw: Callable[[Path], None] | None = None,
+        extras: Mapping[str, Callable[[Path], None]] | None = None,
     ) -> None:
-        """Write the result to a folder, all of it or none. `draw` adds a figure at a path."""
+        """Write the result to a folder, all of it or none. `extras` write further files, by name."""
         from ..files import write_csv
 
         folder = Path(folder)
         require_room(folder, overwrite)
-        summary = {"format": FORMAT, "steady": self.steady, "notes": self.notes}
-        summary["steady"] = {name: v if v == v else None for name, v in self.steady.items()}
+        steady = {name: None if math.isnan(value) else value for name, value in self.steady.items()}
+        summary = {"format": FORMAT, "steady": steady, "notes": self.notes}
         files = to_files(self.experiment) | {"summary.json": json.dumps(summary, indent=2).encode()}
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=_nearest(folder)) as scratch:
             draft = Path(scratch, "result")
@@ -72,8 +70,8 @@ class Result:
                 (draft / name).write_bytes(content)
             write_csv(self.series, draft / "series.csv")
             write_csv(self.agents, draft / "agents.csv")
-            if draw:
-                draw(draft / "figure.png")
+            for name, write in (extras or {}).items():
+                write(draft / name)
             _publish(draft, folder)
 
     @classmethod
@@ -117,7 +115,8 @@ def _publish(draft: Path, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         draft.rename(folder)
         return
-    (folder / "figure.png").unlink(missing_ok=True)  # it would show the earlier run
+    for name in _OPTIONAL:  # they would show the earlier run
+        (folder / name).unlink(missing_ok=True)
     for file in sorted(path for path in draft.rglob("*") if path.is_file()):
         target = folder / file.relative_to(draft)
         target.parent.mkdir(exist_ok=True)

@@ -1,0 +1,143 @@
+"""The figure of a run: each measure against the round, with theory and events beside it."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from matplotlib.ticker import NullFormatter
+
+from ...model.experiments.experiment import Experiment
+from ...model.running.results import Result
+from ...model.theory.analysis import curves
+from ...model.theory.findings import Curve
+from .style import FAINT, INK, PALETTE, decibels, figure, literal
+
+_MOST_MARKS = 40
+
+
+class Panel(NamedTuple):
+    title: str
+    axis: str
+    lines: Mapping[str, str]
+    """The label of each measure that is drawn."""
+    in_decibels: bool = False
+
+
+_PANELS = {
+    "gradient-play": (
+        Panel(
+            "Distance from equilibrium", r"$\|s - \bar s\|^2$", {"squared_deviation": "simulated"}
+        ),
+        Panel(
+            "Regret",
+            "regret per round",
+            {
+                "regret": "mean player",
+                "max_regret": "worst player",
+                "average_regret": "time average",
+            },
+        ),
+    ),
+    "competing-diffusion": (
+        Panel(
+            "Mean-square deviation",
+            r"$E\|\tilde z\|^2$ (dB)",
+            {"squared_deviation": "simulated"},
+            True,
+        ),
+        Panel("Fourth moment", r"$E\|\tilde z\|^4$ (dB)", {"fourth_moment": "simulated"}, True),
+        Panel("Mean error", r"$\|E\tilde z\|^2$ (dB)", {"mean_error": "simulated"}, True),
+    ),
+}
+
+
+def draw_result(result: Result, path: Path | IO[bytes], title: str = "") -> None:
+    """Draw a run beside what theory predicts for it. Bands are two standard errors."""
+    experiment, rounds = result.experiment, result.series["round"].to_numpy()
+    panels, theory = _panels(result), curves(experiment, rounds)
+    with figure(path, 1, len(panels)) as (sheet, axes):
+        for panel, plot in zip(panels, axes, strict=True):
+            for (measure, label), colour in zip(panel.lines.items(), PALETTE, strict=False):
+                _line(plot, panel, result, measure, label, colour)
+            _predictions(plot, panel, rounds, theory)
+            _finish(plot, panel, experiment, rounds[-1])
+        sheet.suptitle(_heading(title, experiment), x=0.01, ha="left", fontweight="bold")
+
+
+def draw_comparison(results: Mapping[str, Result], path: Path, title: str = "") -> None:
+    """Draw several runs of one experiment, each in its own colour."""
+    first = next(iter(results.values()))
+    panels = _panels(first)
+    with figure(path, 1, len(panels)) as (sheet, axes):
+        for panel, plot in zip(panels, axes, strict=True):
+            for (name, result), colour in zip(results.items(), cycle(PALETTE)):
+                _line(plot, panel, result, next(iter(panel.lines)), literal(name), colour)
+            _finish(plot, panel, first.experiment, first.rounds)
+        sheet.suptitle(_heading(title, first.experiment), x=0.01, ha="left", fontweight="bold")
+
+
+def _panels(result: Result) -> list[Panel]:
+    panels = _PANELS[result.experiment.model]
+    return [panel for panel in panels if next(iter(panel.lines)) in result.series]
+
+
+def _heading(title: str, experiment: Experiment) -> str:
+    runs = "one run" if experiment.replicas == 1 else f"mean of {experiment.replicas:,} runs"
+    return f"{literal(title) or experiment.model} ({runs}, seed {experiment.seed})"
+
+
+def _scaled(panel: Panel, measure: str, values: np.ndarray) -> np.ndarray:
+    if not panel.in_decibels:
+        return np.where(values > 0, values, np.nan)
+    return decibels(values) * (2 if measure == "mean_error" else 1)
+
+
+def _line(plot: Any, panel: Panel, result: Result, measure: str, label: str, colour: str) -> None:
+    rounds, mean = result.series["round"].to_numpy(), result.series[measure].to_numpy()
+    plot.plot(rounds, _scaled(panel, measure, mean), color=colour, label=label, linewidth=1.2)
+    if result.experiment.replicas > 1:
+        margin = 2 * result.series[f"{measure}_se"].to_numpy()
+        band = np.maximum(mean - margin, mean / 4), mean + margin
+        edges = (_scaled(panel, measure, edge) for edge in band)
+        plot.fill_between(rounds, *edges, color=colour, alpha=0.2, linewidth=0)
+
+
+def _predictions(plot: Any, panel: Panel, rounds: np.ndarray, theory: Sequence[Curve]) -> None:
+    dashes = {"exact": "--", "limit": ":", "bound": "-."}
+    for curve in theory:
+        if curve.measure in panel.lines:
+            values = _scaled(panel, curve.measure, curve.values)
+            colour = FAINT if curve.kind == "bound" else INK
+            plot.plot(rounds, values, dashes[curve.kind], color=colour, label=curve.label, lw=1.1)
+
+
+def _finish(plot: Any, panel: Panel, experiment: Experiment, last: int) -> None:
+    plot.set(title=panel.title, xlabel="round", ylabel=panel.axis)
+    if not panel.in_decibels and any(np.isfinite(line.get_ydata()).any() for line in plot.lines):
+        plot.set_yscale("log")
+    if panel.in_decibels or experiment.events or last < 20:
+        plot.set_xlim(0, last)
+    else:
+        plot.set(xscale="log", xlim=(1, last))
+    plot.xaxis.set_minor_formatter(NullFormatter())
+    for number, event in enumerate(experiment.events[:_MOST_MARKS]):
+        end = min(last, event.until or last) if event.every else event.round
+        marks = range(event.round, min(end, last) + 1, event.every or 1)[:_MOST_MARKS]
+        for round in marks:
+            plot.axvline(round, color=FAINT, linewidth=0.8, zorder=0)
+        if marks and number < 6:
+            where = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
+            text = literal(event.describe()[:32])
+            plot.annotate(
+                text,
+                (marks[0], 1),
+                (-2, -2),
+                rotation=90,
+                ha="right",
+                va="top",
+                fontsize=8,
+                **where,
+            )
+    plot.legend(loc="best" if len(plot.lines[0].get_xdata()) < 5000 else "upper right")

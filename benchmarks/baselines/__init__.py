@@ -1,0 +1,1 @@
+"""What a user would write without netgames. Each computes the same regret and deviation."""

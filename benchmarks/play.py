@@ -1,0 +1,140 @@
+"""Gradient play through `simulate` on one core, beside the best NumPy, SciPy or JAX script.
+
+Our time includes building the experiment and solving for its equilibrium, which the scripts are
+handed. Compilation is left out on both sides.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from netgames.model import load, simulate
+
+from .baselines import play as scripts
+from .baselines.idiomatic import settings
+from .timing import Row, best_seconds, one_core, peak_gigabytes, ratio_row, show
+
+MILLION = 1_000_000
+
+
+def experiment(network: dict[str, Any], replicas: int, rounds: int, **changes: Any) -> Any:
+    base = settings(0, 0, scripts.PRESENCE) | {"network": network}
+    return load(base, {"replicas": replicas, "rounds": rounds, "seed": 1, **changes})
+
+
+def race(name: str, ours: Any, numpy_draw: Any, jax_draw: Any, target: float) -> Row:
+    """Time a round of one replica, having checked that all three give the same regret."""
+    world = ours.world()
+    shared = world.scale[0], world.equilibrium.strategies, ours.replicas, ours.rounds
+    jobs: dict[str, Callable[[], Any]] = {
+        "NumPy": partial(scripts.numpy_script, numpy_draw, *shared),
+        "JAX": scripts.jax_script(jax_draw, *shared),
+    }
+    series = simulate(ours).series
+    for script, job in jobs.items():
+        _require_agreement(f"{name}, {script}", series, job(), len(world.roster) * ours.replicas)
+    times = np.array(best_seconds(partial(simulate, ours), *jobs.values()))
+    mine, *theirs = times / (ours.replicas * ours.rounds)
+    return ratio_row(name, mine, dict(zip(jobs, theirs, strict=True)), target)
+
+
+def _require_agreement(name: str, series: Any, theirs: np.ndarray, players: int) -> None:
+    """Over the second half of the run. A player's squared error has a spread of about its mean."""
+    half = len(theirs) // 2
+    for position, column in enumerate(("squared_deviation", "regret")):
+        ratio = theirs[half:, position].mean() / series[column].iloc[1 + half :].mean()
+        if abs(ratio - 1) > 10 / np.sqrt(players) + 0.005:
+            raise AssertionError(f"{name} disagrees on {column} by a factor of {ratio:.3f}")
+
+
+def dense(name: str, size: int, replicas: int, rounds: int, target: float, **network: Any) -> Row:
+    chances: Any = 0.3
+    if "within" in network:
+        block = np.arange(size) * network["blocks"] // size
+        chances = np.where(block[:, None] == block, network["within"], network["between"])
+    shape = network.get("directed", True), network.get("weights") == "uniform"
+    return race(
+        name,
+        experiment({"players": size, **network}, replicas, rounds),
+        scripts.numpy_dense(chances, size, replicas, *shape),
+        scripts.jax_dense(chances, size, *shape),
+        target,
+    )
+
+
+def large_graph(size: int = MILLION, degree: int = 20) -> Any:
+    """A directed graph in which each player has `degree` distinct neighbours, at random."""
+    gaps = np.random.default_rng(0).integers(1, size // degree, (size, degree), dtype=np.int32)
+    senders = (
+        np.arange(size, dtype=np.int32)[:, None] + gaps.cumsum(axis=1, dtype=np.int32)
+    ) % size
+    starts = np.arange(0, size * degree + 1, degree, dtype=np.int32)
+    senders.sort(axis=1)
+    return sparse.csr_array((np.ones(size * degree), senders.ravel(), starts), shape=(size, size))
+
+
+def given(graph: Any, rounds: int) -> Any:
+    return experiment({"graph": graph, "link_probability": 0.5}, 1, rounds)
+
+
+def run_large_graph() -> None:
+    simulate(given(large_graph(), 10))
+
+
+def against_plain() -> Iterator[Row]:
+    """Other rules, and a typed cost, as a multiple of plain gradient play's time."""
+    typed = {
+        "kind": "formula",
+        "cost": "q*s^2/2 + (a*z - b)*s",
+        "parameters": {"q": 1, "a": 0.5, "b": 1},
+    }
+    simplex = {"strategies": {"kind": "simplex", "dimension": 3}, "game.benefit": [1, 1.2, 1.4]}
+    variants = [
+        ("the cost typed as a formula", {}, {"game": typed}),
+        *(
+            (f"the {kind} rule", {}, {"rule": kind})
+            for kind in ("optimistic", "best-response", "bandit")
+        ),
+        ("the mirror rule, on a simplex", simplex, {"rule": "mirror"}),
+    ]
+    for name, shared, change in variants:
+        ratios = []
+        for size, replicas in ((20, 256), (1000, 1)):
+            pair = [
+                experiment({"players": size}, replicas, 1000, **shared, **c) for c in ({}, change)
+            ]
+            plain, other = best_seconds(*(partial(simulate, each) for each in pair), repeats=4)
+            ratios.append(other / plain)
+        measured = f"{ratios[0]:.2f}× plain at 20 players, {ratios[1]:.2f}× at 1,000"
+        yield Row(name, measured, "at most 2×", max(ratios) <= 2)
+
+
+def measure() -> Iterator[Row]:
+    one_core()
+    yield dense("20 players, 256 replicas", 20, 256, 1000, 2)
+    yield dense("20 players, one replica", 20, 1, 1000, 2)
+    yield dense("100 players, 32 replicas", 100, 32, 1000, 8)
+    yield dense("1,000 players", 1000, 1, 1000, 10)
+    yield dense("4,000 players", 4000, 1, 60, 10)
+    yield dense("1,000 players, undirected", 1000, 1, 500, 5, directed=False)
+    blocks = {"kind": "stochastic-blocks", "blocks": 4, "within": 0.6, "between": 0.2}
+    yield dense("1,000 players, four blocks", 1000, 1, 500, 5, **blocks)
+    yield dense("1,000 players, random weights", 1000, 1, 500, 5, weights="uniform")
+    yield race(
+        "Erdős–Rényi: 1 million players, mean degree 10",
+        experiment({"players": MILLION, "mean_degree": 10}, 1, 100),
+        scripts.scipy_sparse_random(MILLION, 10),
+        scripts.jax_sparse_random(MILLION, 10),
+        2,
+    )
+    graph = large_graph()
+    ours = given(graph, 200)
+    name = "a given graph: 1 million players, 20 million links"
+    yield race(name, ours, scripts.scipy_given(graph, 0.5), scripts.jax_given(graph, 0.5), 3)
+    peak, seconds = peak_gigabytes(run_large_graph)
+    measured = f"{peak:.2f} GB, and {show(seconds)} for all of a 10-round run"
+    yield Row("its peak memory, with the user's own copy", measured, "under 2 GB", peak < 2)
+    yield from against_plain()
