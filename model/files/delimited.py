@@ -24,19 +24,12 @@ MARKS = ("#", "%")
 
 def read_delimited(name: str, text: bytes, separator: str | None, size_limit: int) -> Grid:
     """The cells of UTF-8 text with Unix line ends."""
-    comments: list[str] = []
-
-    def blank_out(comment: re.Match[bytes]) -> bytes:
-        comments.append(comment[0].decode().strip())
-        return b"\n"
-
-    text = COMMENT.sub(blank_out, b"".join([b"\n", text, b"" if text.endswith(b"\n") else b"\n"]))
-    if hint := re.match(rb'\n"?sep=([ -~\t])"?(?=\n)', text):  # Excel's own declaration
-        separator, text = separator or hint[1].decode(), b"\n" + text[hint.end() :]
-    body = text.lstrip(b"\n")
-    first_line, text = len(text) - len(body), body
-    del body
-    if not text.strip():
+    text, comments = _blank_comments(text)
+    if hint := re.match(rb'"?sep=([ -~\t])"?(?=\n)', text):  # Excel's own declaration
+        separator, text = separator or hint[1].decode(), text[hint.end() :]
+    size, text = len(text), text.lstrip(b"\n")
+    first_line = 1 + size - len(text)
+    if not text or text.isspace():
         raise InputError(f"{name} holds no data.")
 
     with parsing(name, "a table"):
@@ -45,7 +38,11 @@ def read_delimited(name: str, text: bytes, separator: str | None, size_limit: in
         width, _ = _usual_width(_sample(text), separator)
         require_cells(name, text.count(b"\n"), width, size_limit)
         columns, records, uneven = _parse(text, separator, width)
-    if text.count(b'"') % 2 and (line := _unclosed_quote(text, separator)) is not None:
+    if (
+        b'"' in text
+        and text.count(b'"') % 2
+        and (line := _unclosed_quote(text, separator)) is not None
+    ):
         raise InputError(f'{name}, line {first_line + line}: a quote (") is never closed.')
     del text
 
@@ -58,6 +55,19 @@ def read_delimited(name: str, text: bytes, separator: str | None, size_limit: in
         columns, records = _insert(columns, records, rows, width)
     grid = Grid.of(name, columns, records + first_line)
     return replace(grid, separator=separator, comments=comments, skipped=len(comments))
+
+
+def _blank_comments(text: bytes) -> tuple[bytes, list[str]]:
+    """The text with empty lines for its comments, so that lines keep their numbers, and those."""
+    if not text.endswith(b"\n"):
+        text += b"\n"
+    # Comments are nearly always at the top, so the slow search ends at the last mark.
+    end = text.find(b"\n", max(0, *(text.rfind(mark) for mark in (b"#", b"%", b"/")))) + 1
+    top = b"\n" + text[:end]
+    comments = [comment.decode().strip() for comment in COMMENT.findall(top)]
+    if comments:
+        text = b"".join([COMMENT.sub(b"\n", top)[1:], memoryview(text)[end:]])
+    return text, comments
 
 
 def _named(separator: str) -> str:
@@ -75,6 +85,8 @@ def _sample(text: bytes) -> list[str]:
 def _split(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = " ".join(line.split())
+    if '"' not in line or separator not in line:
+        return line.split(separator)
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
@@ -89,7 +101,7 @@ def _usual_width(lines: list[str], separator: str) -> tuple[int, float]:
 def _find_separator(lines: list[str]) -> str:
     """The character that splits the lines most evenly. Spaces come last, as names have them."""
     words = [line.split() for line in lines]
-    if any(re.search(r"[0-9] +\t? *[0-9]", line) for line in lines) and all(
+    if any(re.search(r"[0-9] [ \t]*[0-9]", line) for line in lines) and all(
         is_number(word) and "," not in word for line in words for word in line
     ):
         return " "  # numbers between both spaces and tabs
@@ -104,7 +116,7 @@ def _find_separator(lines: list[str]) -> str:
             shares[","] = 0
     best = max(shares, key=lambda separator: shares[separator])
     present = sum(best in line for line in lines) / len(lines)
-    return best if shares[best] > 0 and (present >= 0.5 or shares[best] >= spaced_share) else " "
+    return best if shares[best] > 0 and (present > 0.5 or shares[best] >= spaced_share) else " "
 
 
 def _tidy(text: bytes, separator: str) -> bytes:
@@ -115,8 +127,8 @@ def _tidy(text: bytes, separator: str) -> bytes:
             text = re.sub(padding, rb"\1", text)
         return text
     text = text.replace(b"\t", b" ")
-    if b"#" in text:
-        text = re.sub(rb' # [^\n"]*(?=\n)', b"", text)
+    if b"#" in text and b" # " in text:  # a comment after the cells
+        text = re.sub(rb'("[^"\n]*")| # [^\n]*', rb"\1", text)
     if b"{" in text:  # networkx writes an edge's attributes as a dict, which is one cell
         text = re.sub(
             rb" (\{[^{\n]*\})(?=\n)", lambda found: b' "%s"' % found[1].replace(b'"', b"'"), text
@@ -137,10 +149,11 @@ def _parse(
         return "skip"
 
     names = [str(index) for index in range(width)]
+    block_size = (1 << 22) + width * (1 << 14)  # so that a wide table is not cut into crumbs
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         # With threads, pyarrow does not know the number of a row.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=b'"' in text,
@@ -149,7 +162,8 @@ def _parse(
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
-    records = np.delete(np.arange(table.num_rows + len(uneven)), list(uneven))
+    records = np.arange(table.num_rows + len(uneven), dtype=np.uint32)
+    records = np.delete(records, list(uneven)) if uneven else records
     return table.columns, records, {n: _split(line, separator) for n, line in uneven.items()}
 
 

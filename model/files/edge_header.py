@@ -48,11 +48,14 @@ def find_header(grid: Grid, options: ReadOptions) -> int | None:
     stated = [name for name in (options.source_column, options.target_column) if name is not None]
     wanted = {name_key(name) for name in stated if isinstance(name, str) and not name.isdigit()}
     for index, row in enumerate(grid.head):
-        if _ends(row, ENDS) or (wanted and wanted <= set(map(name_key, row))):
+        if wanted and wanted <= set(map(name_key, row)):
             return index
-        if (ends := _ends(row, SHORT_ENDS)) and not any(map(is_number, row)):
-            if index == 0 or grid.below_title().lines[0] == grid.lines[index]:
-                return None if _recurs(grid, index, ends) else index
+        if ends := _ends(row, ENDS):
+            # Further down, "from" and "to" may be nodes, in a network of words.
+            return None if index and _recurs(grid, index, ends) else index
+        ends = None if any(map(is_number, row)) else _ends(row, SHORT_ENDS)
+        if ends and grid.below_title().lines[0] == grid.lines[index]:
+            return None if _recurs(grid, index, ends) else index
     return None
 
 
@@ -170,16 +173,20 @@ def _without_marked_lines(grid: Grid) -> Grid:
 def _starts_with_header(grid: Grid) -> bool:
     """Whether a first row without any known name is a header all the same."""
     first, body = grid.head[0], grid.rows(slice(1, None))
+    if name_key(first[0]) == "id" and not _recurs(grid, 0, (0, 0)):
+        return True
     if not body.height:
-        return False
+        return not any(map(is_number, first)) and grid.width > 2
+    if all(map(is_number, first[:2])):
+        return _is_numeric_header(first, body)
     numeric = [i for i in range(2, grid.width) if mostly_numbers(body.columns[i][:1000])]
     if any(not is_number(first[i]) and not is_missing(first[i]) for i in numeric):
         return True
-    if any(map(is_number, first[:2])) or _recurs(grid, 0, (0, 1)):
+    if _recurs(grid, 0, (0, 1)):
         return False
     if numeric and not _all_digits(body):
         return False
-    if not numeric and _all_digits(body):
+    if not numeric and _all_digits(body) and not any(map(is_number, first)):
         return True
     raise InputError(
         f"{grid.place(0)}: {listing(first[:2])} could be a header or an edge. "
@@ -187,12 +194,31 @@ def _starts_with_header(grid: Grid) -> bool:
     )
 
 
+def _is_numeric_header(first: list[str], body: Grid) -> bool:
+    """pandas numbers unnamed columns, and some lists open with their counts of nodes and edges."""
+    if first == [str(index) for index in range(len(first))]:
+        return not any(is_number(cell) for row in body.head for cell in row[:2])
+    if first[1] == str(body.height) and body.height > 3:
+        nodes = compute.count_distinct(body.select([0, 1]).cells()).as_py()
+        if first[0] == str(nodes):
+            raise InputError(
+                f"The first row of {body.name} could be an edge, or the numbers of nodes and edges. "
+                "Set header = true to skip it, or header = false."
+            )
+    return False
+
+
 def _unnamed_ends(
     names: list[str] | None, body: Grid, free: list[int], source: int | None, target: int | None
 ) -> tuple[int, int]:
     """The first two columns, unless a header shows that there are others to choose from."""
-    if names is not None:
-        free = [i for i in free if names[i]] if sum(bool(names[i]) for i in free) > 1 else free
+    if names is not None and source is None and target is None and name_key(names[0]) == "id":
+        raise InputError(
+            f"{body.name} looks like a table of players, not a network. If it does list edges, "
+            "set source_column and target_column."
+        )
+    if names is not None and sum(bool(names[index]) for index in free) > 1:
+        free = [index for index in free if names[index]]  # pandas writes its index without a name
     ends = [index for index in (source, target) if index is not None]
     ends, rest = (ends + free)[:2], (ends + free)[2:]
     only_numbers_follow = len(rest) < 2 and all(mostly_numbers(body.columns[i][:99]) for i in rest)

@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 
 from ...agents.errors import InputError
-from .edge_header import PROBABILITY, choose_columns, split_header
+from .edge_header import choose_columns, split_header
 from .grid import Grid, is_empty
 from .links import Direction, Links, require_players
-from .numbers import matches
+from .numbers import is_number, matches
 from .options import ReadOptions
-from .text import compute, id_key
+from .text import compute, id_key, loose_keys
 
 KONECT = re.compile(r"%\s*(sym|asym|bip)\s+(\w+)")
+MOST_ATTRIBUTES = 20
 
 
 def edge_list_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
@@ -27,8 +28,9 @@ def edge_list_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
         weighted = konect[2] != "unweighted" and body.width > 2
         options = options.model_copy(update={"weight": 3 if weighted else "none"})
     if names is None and body.width == 3 and body.head[0][2].startswith("{"):
-        names, body = _unpack_dicts(body, options)
+        names, body = _unpack_dicts(body)
     columns = choose_columns(names, body, options)
+    _refuse_false_ids(names, body, [columns.source, columns.target], options)
 
     body, lone_ids, incomplete = _complete_rows(body, [columns.source, columns.target], options)
     starts, ends = body.columns[columns.source], body.columns[columns.target]
@@ -50,7 +52,11 @@ def edge_list_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
         weights,
         probabilities,
         _declared_direction(body),
-        tallies={"skipped_lines": body.skipped, "missing_cells": incomplete},
+        tallies={
+            "skipped_lines": body.skipped,
+            "missing_cells": incomplete,
+            "similar_ids": len(ids) - len(loose_keys(ids).unique()),
+        },
         place=body.select([]).place,  # without the cells, so that their memory is freed
     )
     return links if columns.type is None else _with_types(links, body.columns[columns.type])
@@ -91,22 +97,37 @@ def _with_types(links: Links, types: pa.ChunkedArray) -> Links:
     return replace(links, direction="undirected") if mutual.any() else links
 
 
-def _unpack_dicts(body: Grid, options: ReadOptions) -> tuple[list[str], Grid]:
+def _unpack_dicts(body: Grid) -> tuple[list[str], Grid]:
     """Spread the `{'weight': 4}` cells of `networkx.write_edgelist` into columns."""
     dicts = body.columns[2]
-    keys = dict.fromkeys(re.findall(r"'([^']+)': ", " ".join(dicts[:1000].to_pylist())))
+    keys: list[str] = re.findall(r"'([^']+)': ", " ".join(dicts[:1000].to_pylist()))
     if matches(dicts, "'weight': ").any():
-        keys["weight"] = None
-    names, columns = ["source", "target"], body.columns[:2]
+        keys.insert(0, "weight")
+    keys = list(dict.fromkeys(keys))[:MOST_ATTRIBUTES]
+    columns = body.columns[:2]
     for key in keys:
-        wanted = key in (options.weight, options.probability) or re.fullmatch(PROBABILITY, key)
-        if wanted or len(names) < 12:
-            value = compute.extract_regex(
-                dicts, rf"'{re.escape(key)}': (?:np\.\w+\()?(?P<v>[^,)}}]*)"
+        found = compute.extract_regex(dicts, rf"'{re.escape(key)}': (?:np\.\w+\()?(?P<v>[^,)}}]*)")
+        columns.append(compute.struct_field(found, "v").fill_null(""))
+    positions = [1, 2] + [3] * len(keys)
+    return ["source", "target", *keys], replace(body, columns=columns, positions=positions)
+
+
+def _refuse_false_ids(
+    names: list[str] | None, body: Grid, ends: list[int], options: ReadOptions
+) -> None:
+    """Stop at a second header, as in files joined end to end, and at weights taken for ids."""
+    if names is not None and all(names[end] for end in ends):
+        repeats = compute.and_(*(compute.equal(body.columns[end], names[end]) for end in ends))
+        if (row := compute.index(repeats, True).as_py()) >= 0 and not is_number(names[ends[0]]):
+            raise InputError(f"{body.place(row)} repeats the header. Delete that row.")
+    elif options.layout is None and options.source_column is None:
+        cells = [row[end] for row in body.head for end in ends]
+        fractions = [cell for cell in cells if re.fullmatch(r"-?\d*[.,]0*[1-9]\d*", cell)]
+        if fractions and all(map(is_number, cells)):
+            raise InputError(
+                f"{body.name} is no square matrix, and {fractions[0]} is an unlikely id in a list "
+                'of edges. Check for a missing row or column, or set layout = "edges".'
             )
-            names.append(key)
-            columns.append(compute.struct_field(value, "v").fill_null(""))
-    return names, replace(body, columns=columns, positions=[1, 2] + [3] * (len(names) - 2))
 
 
 def _complete_rows(

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from ...agents.errors import InputError
 from .. import limits
-from .numbers import is_number, parse_numbers
+from .numbers import is_missing, is_number, parse_numbers
 from .text import as_text, compute
 
 HEAD = 30  # rows that are searched for a header
@@ -123,14 +123,31 @@ class Grid:
         """How many rows at the top are text that stands apart from the table."""
         extents = [max((i + 1 for i, cell in enumerate(r) if cell), default=0) for r in self.head]
         usual = Counter(reversed(extents)).most_common(1)[0][0]
-        for index, row in enumerate(self.head[:-1]):
-            filled = [cell for cell in row if cell]
-            alone = len(filled) <= 1 < usual
-            short = len(filled) < usual - 1 and all(self.head[index + 1][1:usual])
-            apart = self.lines[index + 1] > self.lines[index] + 1 and abs(len(filled) - usual) > 1
-            if not (alone or ((short or apart) and row[0] and not is_number(row[0]))):
-                return index
-        return max(len(self.head) - 1, 0) if self.height <= HEAD else 0
+        rows = range(len(self.head) - 1)
+        return next((row for row in rows if not self._is_title(row, usual)), len(rows))
+
+    def _is_title(self, index: int, width: int) -> bool:
+        """Whether a row near the top is unlike the table, which is `width` cells wide."""
+        row, below, *rest = self.head[index:]
+        filled = sum(map(bool, row))
+        if filled <= 1 < width:
+            return True
+        if not row[0] or is_number(row[0]):
+            return False
+        apart = self.lines[index + 1] > self.lines[index] + 1
+        if (filled < width - 1 and all(below[1:width])) or (apart and abs(filled - width) > 1):
+            return True
+        if self.separator == " " and filled != width and is_number(below[0]):
+            return not any(map(is_number, row[1:2]))
+        # A title with a comma in it looks like a row, but a header follows it.
+        header_below = all(below[1:width]) and (
+            not below[0] or not any(is_number(x) or is_missing(x) for x in below[1:width])
+        )
+        data_next = bool(rest) and all(any(map(is_number, later)) for later in rest[:3])
+        odd = apart or filled != width or any(map(is_number, row))
+        later = {cell for cells in rest for cell in cells if cell and not is_number(cell)}
+        recurs = not later.isdisjoint(row + below if width == 2 else row) or row[0] in below
+        return header_below and data_next and odd and not recurs
 
 
 def is_empty(cells: pa.ChunkedArray) -> np.ndarray:

@@ -144,7 +144,7 @@ def _clean(links: Links, options: ReadOptions, tallies: Counter[str]) -> Links:
         if options.missing == "error":
             raise InputError(
                 f"{links.locate(int(absent.argmax()))} has no {noun}. Fill it in, or set "
-                f'missing = "zero" to read such a gap as no link or missing = "one" to read it as 1.'
+                'missing = "zero" to read a gap as no link or missing = "one" to read it as 1.'
             )
         tallies["missing_cells"] += int(absent.sum())
         filled[key] = np.where(absent, float(options.missing == "one"), values)
@@ -160,10 +160,9 @@ def _merge(links: Links) -> Links:
     merged = links.matrix(np.ones(count, bool) if links.weights is None else links.weights).tocoo()
     probabilities = None
     if links.probabilities is not None:
-        pairs = np.ravel_multi_index((merged.row, merged.col), merged.shape)
-        slots = pairs.searchsorted(
-            np.ravel_multi_index((links.sources, links.targets), merged.shape)
-        )
+        shape = (len(links.ids), len(links.ids))
+        pairs = np.ravel_multi_index((merged.row, merged.col), shape)
+        slots = pairs.searchsorted(np.ravel_multi_index((links.sources, links.targets), shape))
         probabilities = np.empty(len(pairs))
         probabilities[slots] = links.probabilities
         if (clash := probabilities[slots] != links.probabilities).any():
@@ -199,7 +198,7 @@ def _share_weights(
     differs = links.weights[forward] != links.weights[backward]
     if links.direction == "ordered" and options.both_ways is None and differs.any():
         raise InputError(
-            f"{links.locate(forward[differs.argmax()])} has another weight than its reverse. "
+            f"{links.locate(int(forward[differs.argmax()]))} has another weight than its reverse. "
             'To make them one undirected edge, set both_ways = "sum" or both_ways = "mean".'
         )
     weights = links.weights.copy()

@@ -15,6 +15,10 @@ TALLIES = {
     "zero_weights": ("edge of weight 0 dropped", "edges of weight 0 dropped"),
     "missing_cells": ("cell without a value", "cells without a value"),
     "skipped_lines": ("title or comment line skipped", "title or comment lines skipped"),
+    "similar_ids": (
+        "id differs from another only in case or a final point",
+        "ids differ from others only in case or a final point",
+    ),
 }
 
 

@@ -73,10 +73,16 @@ def looks_like_matrix(grid: Grid, options: ReadOptions) -> bool:
 
 def matrix_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
     """The entries of a matrix in a table. Columns are matched to rows by their labels."""
+    if min(grid.height, grid.width) < 2:
+        raise InputError(f"{grid.name} has too few cells for a matrix of two nodes.")
     has_header, has_side = _find_labels(grid, options)
     body = grid.rows(slice(has_header, None)).select(range(has_side, grid.width))
     columns = (_column_labels(grid) if has_side else grid.head[0]) if has_header else None
     rows = grid.columns[0][has_header:].to_pylist() if has_side else None
+    if rows is not None and "" in rows:
+        raise InputError(f"{body.place(rows.index(''))} has no label.")
+    if columns is not None and "" in columns:
+        raise InputError(f"{grid.place(0, columns.index('') + has_side)} has no label.")
     if rows is not None and columns is not None:
         body = body.select(_match_labels(grid, rows, columns, options))
     elif body.height != body.width:
@@ -86,8 +92,6 @@ def matrix_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
         )
     ids = rows or columns
     if ids is not None:
-        if "" in ids:
-            raise InputError(f"{grid.name}: node {ids.index('') + 1} of the matrix has no label.")
         require_distinct(ids, grid.name, "Give each row and column its own label.")
 
     values, dashes = _values(body, options)
@@ -97,7 +101,7 @@ def matrix_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
         links,
         ids=ids or links.ids,
         tallies={"skipped_lines": grid.skipped, "missing_cells": dashes},
-        place=lambda record: body.place(sources[record], targets[record]),
+        place=lambda record: body.place(int(sources[record]), int(targets[record])),
     )
 
 
@@ -106,11 +110,24 @@ def with_labels(whole: Grid, top: int, left: int, bottom: int, right: int) -> Gr
     block = whole.block(top, left, bottom, right)
     wider = whole.block(top - 1, left - 1, bottom, right)
     if block.width and (wider.height, wider.width) == (block.height + 1, block.width + 1):
-        labels = _keys(wider.head[0][1:])
-        agree = sorted(labels) == sorted(_keys(wider.columns[0][1:].to_pylist()))
-        if agree and all(labels) and not is_number(wider.head[0][0]):
+        if _labels_agree(wider) and not is_number(wider.head[0][0]):
             return wider
     return block.compact()
+
+
+def labels_first(grid: Grid) -> Grid:
+    """Move the labels of the rows to the left if they stand on the right."""
+    if grid.height == grid.width > 2 and not any(is_number(row[-1]) for row in grid.head):
+        moved = grid.select([grid.width - 1, *range(grid.width - 1)])
+        if _labels_agree(moved):
+            return moved
+    return grid
+
+
+def _labels_agree(grid: Grid) -> bool:
+    """Whether the first row and the first column hold the same labels, each once."""
+    above, beside = _keys(_column_labels(grid)), _keys(grid.columns[0][1:].to_pylist())
+    return all(above) and sorted(set(above)) == sorted(beside)
 
 
 def _keys(labels: list[str]) -> list[str]:
@@ -134,6 +151,8 @@ def _find_labels(grid: Grid, options: ReadOptions) -> tuple[bool, bool]:
     square = grid.height == grid.width
     if options.header is not None:
         return options.header, words_beside or grid.width > grid.height - options.header
+    if square and any(map(is_label, side)) and _labels_agree(grid):
+        return True, True
     if words_above or words_beside:
         return words_above or square, words_beside or square or not is_label(top[0])
 
@@ -147,9 +166,9 @@ def _find_labels(grid: Grid, options: ReadOptions) -> tuple[bool, bool]:
             return True, True
         return taller and counts_up(top), wider and counts_up(side)
     labels = _column_labels(grid)
-    if is_label(top[0]):
+    if is_label(top[0]) and len(set(labels)) == len(labels) and all(map(str.isdigit, labels)):
         return True, True
-    if len(set(labels)) < len(labels) or set(labels) != set(side[1:]):
+    if not _labels_agree(grid):
         return False, False
     blank_diagonal = all(is_missing(row[index]) for index, row in enumerate(grid.head))
     if (not is_number(top[0]) or not top[-1]) and not blank_diagonal:

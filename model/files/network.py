@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pydantic import ValidationError
 from scipy import sparse
 
@@ -20,7 +21,7 @@ from .edge_list import edge_list_links, konect_header
 from .grid import Grid, parse_block
 from .links import Links, assemble
 from .loaded import LoadedNetwork
-from .matrix import array_links, looks_like_matrix, matrix_links, with_labels
+from .matrix import array_links, labels_first, looks_like_matrix, matrix_links, with_labels
 from .options import Format, ReadOptions
 from .tables import is_workbook, read_table
 from .text import as_text
@@ -51,7 +52,9 @@ def read_network(source: Any, *, size_limit: int = limits.BYTES, **options: Any)
         if fault["type"] == "extra_forbidden":
             fault["msg"] = f"There is no such option. Try {', '.join(ReadOptions.model_fields)}"
         raise InputError(f"Option {fault['loc'][0]}: {fault['msg']}.") from None
-    return assemble(_links(source, chosen, size_limit), chosen)
+    links = _links(source, chosen, size_limit)
+    pa.default_memory_pool().release_unused()  # or Arrow would keep the memory of the cells
+    return assemble(links, chosen)
 
 
 def _links(source: Any, options: ReadOptions, size_limit: int) -> Links:
@@ -98,13 +101,14 @@ def _find_format(source: Source) -> Format:
         if re.search(opening, start, re.IGNORECASE | re.MULTILINE):
             return kind
     suffix = Path(source.name.lower().removesuffix(".gz")).suffix
+    if suffix in SUFFIXES:
+        return SUFFIXES[suffix]
     if suffix in UNSUPPORTED or re.match(rb"(?i)\s*<(\?xml|!doctype|html)", start):
-        if suffix not in SUFFIXES:
-            raise InputError(
-                f"{source.name} is in no format that netgames reads. Save it as an edge list or a "
-                "matrix (CSV or xlsx), GraphML, GEXF, GML, Pajek or MatrixMarket."
-            )
-    return SUFFIXES.get(suffix, "table")
+        raise InputError(
+            f"{source.name} is in no format that netgames reads. Save it as an edge list or a "
+            "matrix (CSV or xlsx), GraphML, GEXF, GML, Pajek or MatrixMarket."
+        )
+    return "table"
 
 
 def _table_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
@@ -118,7 +122,7 @@ def _table_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
         )
     )
     if not listed:
-        table = grid.below_title()
+        table = labels_first(grid.below_title())
         if options.layout == "matrix" or looks_like_matrix(table, options):
             return _as_matrix(matrix_links(table, options, size_limit), options)
     return edge_list_links(grid, options, size_limit)
@@ -160,7 +164,7 @@ def _matrix_market_links(name: str, text: bytes, size_limit: int) -> Links:
         _, _, entries, _, field, symmetry = scipy.io.mminfo(io.BytesIO(text))
         if entries > len(text):  # SciPy would set aside memory for them all
             raise InputError(f"{name} announces {entries:,} entries, but is too short for them.")
-        matrix = scipy.io.mmread(io.BytesIO(text))
+        matrix = scipy.io.mmread(io.BytesIO(text), spmatrix=False)
     links = array_links(name, matrix, 1, size_limit)
     if field == "pattern":
         links = replace(links, weights=None)

@@ -17,7 +17,7 @@ from .grid import Grid, is_empty
 from .numbers import is_number, mostly_numbers, parse_numbers
 from .options import Decimal, ReadOptions
 from .tables import read_table
-from .text import as_text, find_name, id_key, listing, name_key, require_distinct
+from .text import as_text, find_name, id_key, listing, loose_keys, name_key, require_distinct
 from .unpack import unpack
 
 ID_NAMES = ["id", "(player|node|agent|vertex)(id)?", "(player|node|agent)?name", "label"]
@@ -89,7 +89,7 @@ def player_column(table: pd.DataFrame, name: str, ids: Sequence[str]) -> np.ndar
     else:
         texts = ["" if value is pd.NA else as_text(value) for value in values]
         cells = pa.chunked_array([texts], pa.string())
-        column = np.array(texts, dtype=object)
+        column = np.array([id_key(text) for text in texts], dtype=object)
         if mostly_numbers(cells):
             column = parse_numbers(
                 cells,
@@ -99,10 +99,23 @@ def player_column(table: pd.DataFrame, name: str, ids: Sequence[str]) -> np.ndar
             )
     empty = column == "" if column.dtype == object else ~np.isfinite(column)
     if empty.any():
-        lacking = listing(ids[row] for row in np.flatnonzero(empty))
+        lacking = listing(ids[row] for row in np.flatnonzero(empty).tolist())
         kind = "value" if column.dtype == object else "finite number"
         raise InputError(f"{owner} has no {kind} in column {name!r} for the id {lacking}.")
+    if column.dtype == object:
+        _refuse_two_spellings(list(dict.fromkeys(column)), f"{owner}, column {name!r}")
     return column
+
+
+def _refuse_two_spellings(labels: list[str], where: str) -> None:
+    """Red and red would silently make two teams."""
+    first: dict[str, str] = {}
+    for label, key in zip(labels, loose_keys(labels).to_pylist(), strict=True):
+        if first.setdefault(key, label) != label:
+            raise InputError(
+                f"{where} has both {first[key]!r} and {label!r}. Spell them alike if they are the "
+                "same, or more differently if not."
+            )
 
 
 def _rows(table: pd.DataFrame, ids: Sequence[str], owner: str) -> np.ndarray:
@@ -115,11 +128,11 @@ def _rows(table: pd.DataFrame, ids: Sequence[str], owner: str) -> np.ndarray:
     rows = table.index.get_indexer(pd.Index(ids))
     if (rows < 0).any():
         loose = {key(as_text(id)): row for row, id in enumerate(table.index)}
-        for index in np.flatnonzero(rows < 0):
+        for index in np.flatnonzero(rows < 0).tolist():
             rows[index] = loose.get(key(ids[index]), -1)
-    if (rows < 0).any():
+    if lacking := [ids[index] for index in np.flatnonzero(rows < 0).tolist()]:
         raise InputError(
-            f"{owner} has no row for the id {listing(ids[i] for i in np.flatnonzero(rows < 0))}. "
+            f"{owner} has no row for the id {listing(lacking)}. "
             f"Its ids are {listing(map(as_text, table.index), 3)}, and they are matched as text."
         )
     return rows

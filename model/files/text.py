@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute
 
 from ...agents.errors import InputError
@@ -22,8 +23,18 @@ def as_text(value: Any) -> str:
 
 
 def id_key(id: str) -> str:
-    """The same for ids that look the same, however their accents and spaces are stored."""
-    return id if id.isascii() else unicodedata.normalize("NFC", id).replace("\xa0", " ")
+    """The same for ids that look the same, however their accents, spaces and quotes are stored."""
+    if id.isascii():
+        return id
+    return unicodedata.normalize("NFC", id).replace("\xa0", " ").replace("’", "'")
+
+
+def loose_keys(texts: Sequence[str]) -> pa.Array:
+    """The same for texts that may be slips for each other, such as Bob, BOB and "Bob."."""
+    keys = pa.array(texts, pa.large_string())
+    if not compute.all(compute.string_is_ascii(keys)).as_py():
+        keys = pa.array([unicodedata.normalize("NFKC", text) for text in texts], pa.large_string())
+    return compute.replace_substring_regex(compute.utf8_lower(keys), r"\.0*$", "")
 
 
 def name_key(name: str) -> str:
@@ -44,7 +55,7 @@ def find_name(wanted: str | int, names: Sequence[str], noun: str, owner: str) ->
             return matches[0]
     if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= len(names):
         return int(text) - 1
-    if text in names:
+    if text in names:  # a number too large to be a position, such as the sheet 2015
         return names.index(text)
     choices = listing(filter(None, names), 25) or f"{len(names)} without a name"
     raise InputError(f"{owner} has no {noun} {wanted!r}. It has {choices}.")
