@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import PlainValidator, ValidationInfo, model_validator
@@ -35,6 +35,8 @@ class PlayerTable(Part):
     path: InputFile
     id: str | None = None
     sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8"
 
     @model_validator(mode="before")
     @classmethod
@@ -50,7 +52,9 @@ class PlayerTable(Part):
     def table(self) -> "pd.DataFrame":
         from ..files import read_players
 
-        return read_players(self.path, id=self.id, sheet=self.sheet)
+        return read_players(
+            self.path, self.id, self.sheet, decimal=self.decimal, encoding=self.encoding
+        )
 
     def column(self, name: str, ids: "Sequence[str]") -> np.ndarray:
         from ..files import player_column

@@ -202,7 +202,7 @@ def _is_numeric_header(first: list[str], body: Grid) -> bool:
         nodes = compute.count_distinct(body.select([0, 1]).cells()).as_py()
         if first[0] == str(nodes):
             raise InputError(
-                f"The first row of {body.name} could be an edge, or the numbers of nodes and edges. "
+                f"{body.name} starts with an edge, or with its numbers of nodes and edges. "
                 "Set header = true to skip it, or header = false."
             )
     return False

@@ -37,33 +37,35 @@ def looks_like_matrix(grid: Grid, options: ReadOptions) -> bool:
     """Whether a table that has no Source and Target columns is a matrix."""
     if min(grid.height, grid.width) < 2:
         return False
-    top, side = grid.head[0], [row[0] for row in grid.head]
     inner = grid.select(range(1, grid.width)).rows(slice(1, 30))
     if not (mostly_numbers(inner.cells()) or matches(inner.cells(), "(?i)^(true|false)$").all()):
         return False
-    if not is_number(top[0]) and grid.height <= 10 * grid.width + 30:
+    if not is_number(grid.head[0][0]) and grid.height <= 10 * grid.width + 30:
         columns = _keys(_column_labels(grid))
         shared = set(columns) & set(_keys(grid.columns[0][1:].to_pylist()))
         if 2 * len(shared) > len(columns):
             return True
     if abs(grid.height - grid.width) > 1:
         return False
-    if grid.width > 3:
-        return True
+    return grid.width > 3 or _is_small_matrix(grid, options)
 
-    # A few edges also make a small square of numbers, but their ends are whole numbers.
-    body = grid.head[-grid.width :]
-    if len(body) < grid.width or not all(is_number(cell) for cell in side[-grid.width :]):
+
+def _is_small_matrix(grid: Grid, options: ReadOptions) -> bool:
+    """Two or three edges between numbered nodes also make a square of numbers."""
+    top, body = grid.head[0], grid.head[-grid.width :]
+    if len(body) < grid.width or not all(is_number(row[0]) for row in body):
         return False
     if grid.height > grid.width and any(map(is_number, top)) and top != ["0", "1", "2"]:
         return False
-    if not all(cell.isdigit() for row in body for cell in row[:2]):
+    if not all(cell.isdecimal() for row in body for cell in row[:2]):
         return True
     if all(re.fullmatch(r"0([.,]0*)?|-*", row[index]) for index, row in enumerate(body)):
         return True
     if grid.height > grid.width or grid.comments or options.weight or options.probability:
         return False
-    if grid.width == 2 and any(int(cell) > 1 for row in body for cell in row):
+    if all(cell in ("0", "1") for row in body for cell in row):
+        return True
+    if grid.width == 2 or not all(row[2].lstrip("-").isdigit() for row in body):
         return False
     raise InputError(
         f"{grid.name} could be a {grid.width} × {grid.width} matrix or a list of {grid.height} "
@@ -109,9 +111,9 @@ def with_labels(whole: Grid, top: int, left: int, bottom: int, right: int) -> Gr
     """A block of the table, widened by the labels just above and beside it if they agree."""
     block = whole.block(top, left, bottom, right)
     wider = whole.block(top - 1, left - 1, bottom, right)
-    if block.width and (wider.height, wider.width) == (block.height + 1, block.width + 1):
-        if _labels_agree(wider) and not is_number(wider.head[0][0]):
-            return wider
+    grew = block.width and (wider.height, wider.width) == (block.height + 1, block.width + 1)
+    if grew and _labels_agree(wider) and not is_number(wider.head[0][0]):
+        return wider
     return block.compact()
 
 

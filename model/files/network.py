@@ -160,6 +160,9 @@ def _matrix_market_links(name: str, text: bytes, size_limit: int) -> Links:
 
     # The Network Repository publishes these files with one % too few.
     text = re.sub(rb"(?i)\A\s*%%?matrixmarket", b"%%MatrixMarket", text) + b"\n"
+    # SciPy would stop at a decimal comma, and read 1,5 as 1.
+    if b"," in text and re.search(rb"(?m)^[^%\n,]*,", text):
+        raise InputError(f"{name} has a comma in its numbers. MatrixMarket needs decimal points.")
     with parsing(name, "MatrixMarket"):
         _, _, entries, _, field, symmetry = scipy.io.mminfo(io.BytesIO(text))
         if entries > len(text):  # SciPy would set aside memory for them all

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,5 +68,6 @@ def parsing(name: str, kind: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        cause = str(error).partition("\n")[0][:200].rstrip(".") or type(error).__name__
+        cause = re.sub(r"^Error at \S+ | -- .*", "", str(error).partition("\n")[0])  # from igraph
+        cause = cause[:200].rstrip(".") or type(error).__name__
         raise InputError(f"Cannot read {name} as {kind}: {cause}.") from None

@@ -36,7 +36,7 @@ def test_gzip_and_other_encodings(read, edges):
     [
         "1 2\n2 3\n3 4\n",
         "  1   2 \n2\t3\n3 \t4\n",
-        "https://example.org/data\r\n# Nodes: 4\r\n# FromNodeId\tToNodeId\r\n1\t2\r\n2\t3\r\n3\t4\r\n",
+        "https://example.org/data\r\n# Nodes: 4\r\n# From\tTo\r\n1\t2\r\n2\t3\r\n3\t4\r\n",
         "#my network\n1 2\n#9 9\n2 3 # a note\n3 4\n",
         "A small test network\n1 2\n2 3\n3 4\n",
         "lender,borrower\n1,2\n2,3\n3,4\n",

@@ -41,6 +41,7 @@ def edited(book, change):
         ("%%MatrixMarket matrix coordinate real general\n4000000 4000000 1\n1 2 1\n", "of nodes"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 9999999999\n1 2 1\n", "too short"),
         ("%%MatrixMarket matrix array real general\n99999 99999\n1\n", "too short"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 1,5\n", "decimal points"),
         ("," * 1000 + "x" + "\n" * 1000, "number of cells"),
         ("<html><body>Not found</body></html>", "no format"),
         (b"\xd0\xcf\x11\xe0 and so on", "Save it as xlsx"),
