@@ -5,6 +5,7 @@ from .games.economics import Complements as Complements
 from .games.economics import Cournot as Cournot
 from .games.economics import PriceCompetition as PriceCompetition
 from .games.economics import PublicGoods as PublicGoods
+from .games.formula import Formula as Formula
 from .games.game import Game as Game
 from .games.linear_quadratic import LinearQuadratic as LinearQuadratic
 from .player import Player as Player

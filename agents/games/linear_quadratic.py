@@ -31,6 +31,10 @@ class LinearQuadraticCost(NamedTuple):
         """The level sets are spheres, so the nearest feasible point is the best one."""
         return region.project((self.benefit - self.coupling * z) / self.curvature)
 
+    def linear_quadratic(self) -> "LinearQuadraticCost":
+        """Only costs with this gradient have this method, and theory is sharper for them."""
+        return self
+
 
 class LinearQuadratic(Game):
     """J = curvature ‖s‖² / 2 + (coupling z − benefit) · s.
