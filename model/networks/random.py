@@ -8,6 +8,7 @@ from pydantic import Field
 from scipy import sparse
 
 from ...agents.errors import InputError
+from ...agents.formulas import parse
 from ...agents.parts import Numbers, Values
 from .. import limits
 from ..experiments.inputs import PlayerTable
@@ -146,7 +147,10 @@ class Graphon(_Random):
 
 
 def _parsed(text: str) -> Callable[..., Any]:
-    raise NotImplementedError
+    try:
+        return parse(text, {"x": None, "y": None}).value
+    except InputError as error:
+        raise InputError(f"network.function: {error}") from None
 
 
 class LinkMatrix(_Random):
