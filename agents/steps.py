@@ -31,6 +31,11 @@ class Scales(Protocol):
         ...
 
     @property
+    def working_contraction(self) -> float:
+        """C₂, or a stand-in for it that is cheaper, or is positive in a stable game without μ."""
+        ...
+
+    @property
     def safe_step(self) -> float:
         """A step small enough not to overshoot, under the learning rule in use."""
         ...
@@ -59,15 +64,15 @@ class Steps(Family):
 class AutoSteps(Steps):
     """Theorem 4.4's B / (k + k₀) with B = 2 / C₂, and k₀ such that the first step is safe.
 
-    A game that is not strongly monotone has no C₂, and gets a slowly shrinking safe step.
+    A game whose errors need not die away has no C₂, and gets a slowly shrinking safe step.
     """
 
     kind: str = "auto"
 
     def schedule(self, game: Scales) -> Schedule:
         first, exponent, offset = game.safe_step, min(game.step_exponent, 0.75), 20.0
-        if game.contraction > 0:
-            exponent, offset = game.step_exponent, max(2 / (game.contraction * first), 1.0)
+        if (contraction := game.working_contraction) > 0:
+            exponent, offset = game.step_exponent, max(2 / (contraction * first), 1.0)
         return Schedule(first * offset**exponent, offset, exponent)
 
 

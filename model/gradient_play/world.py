@@ -16,6 +16,7 @@ from ..networks.laws import Law
 from ..networks.samplers import sampler
 from .conditioning import Conditioning, condition
 from .equilibrium import Equilibrium, solve
+from .expected.game import ExpectedGame
 
 if TYPE_CHECKING:
     from ..networks.network import Population
@@ -111,6 +112,10 @@ class World:
         return [row(parts, index) for index in range(len(self.roster))]
 
     @cached_property
+    def expected(self) -> ExpectedGame:
+        return ExpectedGame(self)
+
+    @cached_property
     def equilibrium(self) -> Equilibrium:
         return solve(self)
 
@@ -126,8 +131,15 @@ class World:
 
     @property
     def contraction(self) -> float:
-        rarest = self.attendance.activity[self.learners].min(initial=1.0)
-        return 2 * self.conditioning.monotonicity * float(rarest)
+        return 2 * self.conditioning.monotonicity * self._rarest
+
+    @property
+    def working_contraction(self) -> float:
+        return 2 * self.conditioning.slowest_rate * self._rarest
+
+    @property
+    def _rarest(self) -> float:
+        return float(self.attendance.activity[self.learners].min(initial=1.0))
 
     @property
     def safe_step(self) -> float:
