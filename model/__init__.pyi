@@ -19,4 +19,6 @@ from .networks.random import LinkMatrix as LinkMatrix
 from .networks.random import StochasticBlocks as StochasticBlocks
 from .running.results import Result as Result
 from .running.simulation import simulate as simulate
+from .studies.sweeping import sweep as sweep
+from .studies.tables import load_study as load_study
 from .theory.analysis import analyse as analyse

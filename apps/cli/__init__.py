@@ -8,6 +8,8 @@ from ...agents.errors import DivergenceError, InputError
 from .listing import list_bundled
 from .network import network
 from .run import compare, run
+from .sweep import sweep
+from .theory import theory
 
 app = typer.Typer(
     help="Simulate agents who learn in games played over networks.",
@@ -18,6 +20,8 @@ app = typer.Typer(
 )
 app.command()(run)
 app.command()(compare)
+app.command()(sweep)
+app.command()(theory)
 app.command()(network)
 app.command("list")(list_bundled)
 

@@ -1,0 +1,131 @@
+"""A job: all that a worker needs to turn a point into a row, with no disk in common."""
+
+import hashlib
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...agents.errors import DivergenceError, InputError
+from .. import limits
+from ..experiments.experiment import Experiment
+from ..running import simulation
+from ..sources import Source
+from ..theory.analysis import predictions
+from .design import Point, describe
+from .study import Study
+
+VERSION = version("netgames")
+BATCH_SECONDS = 0.25  # how long a finished point may wait for others, to be stored with them
+MOST_ROWS = 1_000_000  # of one point's series
+
+
+class Outcome(NamedTuple):
+    point: str
+    """The point as JSON."""
+    status: str
+    """`ok`, `diverged` or `failed`."""
+    note: str
+    numbers: dict[str, float]
+    columns: Sequence[str] = ()
+    series: bytes = b""
+    """Little-endian doubles, a column after another."""
+
+
+@dataclass
+class Job:
+    study: Study
+    experiment: Experiment
+    """The study's experiment, with a seed."""
+    files: dict[str, Source] = field(default_factory=dict)
+    """The files that varied values name. They are read once, when the points are checked."""
+
+    def at(self, point: Point) -> Experiment:
+        """The experiment at a point."""
+
+        def read(name: Any) -> Source:
+            if str(name) not in self.files:
+                holders = (key for key, value in point.items() if str(name) in str(value))
+                folder = self.study.folders.get(next(holders, ""), Path())
+                self.files[str(name)] = Source.read(folder / name)
+            return self.files[str(name)]
+
+        if not self.study.options.paired:
+            digest = hashlib.sha256(repr((self.experiment.seed, sorted(point.items()))).encode())
+            point = point | {"seed": int.from_bytes(digest.digest()[:6])}
+        return self.experiment.updated(point, read)
+
+    def check(self, point: Point, thoroughly: bool = True) -> None:
+        """Refuse a point whose settings or events are wrong, without playing a round."""
+        try:
+            experiment = self.at(point)
+            rows = experiment.rounds / (experiment.record_every or experiment.rounds)
+            limits.require("rounds / record_every", rows, MOST_ROWS)
+            if thoroughly:  # whether every replica fits in memory is for the worker to say
+                experiment.model_copy(update={"replicas": 1}).engine()
+        except InputError as error:
+            raise InputError(f"At {describe(point)}: {error}") from None
+        except (ArithmeticError, MemoryError, np.linalg.LinAlgError):
+            pass  # the settings are valid, and the point's row will say what became of it
+
+    def is_whole(self, key: str, point: Point) -> bool:
+        """Whether a key takes only integers, found by offering it a fraction."""
+        try:
+            self.check({key: 1.5} | {k: v for k, v in point.items() if k != key and _is_kind(v)})
+        except InputError as error:
+            return "valid integer" in str(error)
+        return False
+
+    def run(self, points: Sequence[str], threads: int, stop: Event | None = None) -> list[Outcome]:
+        """The outcomes of the first of these points: as many as are done in a short while."""
+        outcomes, began = [], time.monotonic()
+        for point in points:
+            outcome = self._outcome(point, threads, stop)
+            if stop and stop.is_set():  # the run may have been cut short
+                break
+            outcomes.append(outcome)
+            if time.monotonic() - began > BATCH_SECONDS:
+                break
+        return outcomes
+
+    def _outcome(self, point: str, threads: int, stop: Event | None) -> Outcome:
+        numbers: dict[str, float] = {}
+        notes, columns, series, status = [], [], b"", "ok"
+        try:
+            experiment = self.at(json.loads(point))
+        except Exception as error:
+            return Outcome(point, "failed", explain(error), {})
+        if not self.study.options.paired:
+            numbers["seed"] = experiment.seed or 0
+        try:
+            result = simulation.run(experiment.engine(threads), stop=stop)
+            columns, table = result.series.columns.tolist(), result.series.to_numpy("<f8")
+            series = table.tobytes("F")
+            numbers |= dict(zip(columns[1:], table[-1, 1:].tolist(), strict=True))
+            numbers |= {f"steady_{name}": value for name, value in result.steady.items()}
+            notes += result.notes
+        except Exception as error:  # one point's trouble must not end a study of days
+            status = "diverged" if isinstance(error, DivergenceError) else "failed"
+            notes.append(explain(error))
+        try:
+            if self.study.options.theory and not (stop and stop.is_set()):
+                numbers |= {f"theory_{k}": float(v) for k, v in predictions(experiment).items()}
+        except Exception as error:
+            notes.append(f"No theory: {explain(error)}")
+        return Outcome(point, status, " ".join(notes), numbers, columns, series)
+
+
+def explain(error: BaseException) -> str:
+    ours = isinstance(error, InputError | DivergenceError)
+    return str(error) if ours else f"{type(error).__name__}: {error}"[:500]
+
+
+def _is_kind(value: Any) -> bool:
+    """Text and tables may decide which keys exist. A number might itself be a wrong fraction."""
+    return isinstance(value, str | dict)
