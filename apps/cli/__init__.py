@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ...agents.errors import DivergenceError, InputError
+from .app import classroom
 from .listing import list_bundled
 from .network import network
 from .run import compare, run
@@ -23,6 +24,7 @@ app.command()(compare)
 app.command()(sweep)
 app.command()(theory)
 app.command()(network)
+app.command("app")(classroom)
 app.command("list")(list_bundled)
 
 

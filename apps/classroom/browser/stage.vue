@@ -1,0 +1,19 @@
+<template>
+  <div class="ng-contents">
+    <header class="ng-row ng-spread ng-wrap">
+      <h3>This round's network</h3>
+      <jupyter-widget :widget="children[0]" />
+    </header>
+    <p class="ng-key">
+      <span v-for="key in legend"><i :class="`ng-${key.shape}`" :style="{ color: key.colour }"></i>{{ key.label }}</span>
+    </p>
+    <div v-if="message" class="ng-message ng-row ng-spread" :role="message.is_error ? 'alert' : 'status'">
+      <span>{{ message.text }}</span>
+      <button type="button" class="ng-small" @click="act(['dismiss', ''])">Dismiss</button>
+    </div>
+    <div class="ng-network">
+      <canvas data-picture="network" role="img" aria-label="The network" @click="act(['click', [$event.offsetX, $event.offsetY]])"></canvas>
+      <p v-if="waiting" class="ng-preparing ng-card ng-row" role="status"><i></i>Getting this model ready…</p>
+    </div>
+  </div>
+</template>

@@ -1,0 +1,54 @@
+"""Where agents stand. A layout depends on the possible links alone, so it is steady over a run."""
+
+from functools import lru_cache
+
+import numpy as np
+
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def circle(count: int) -> np.ndarray:
+    angles = 2 * np.pi * np.arange(count) / count
+    return np.column_stack([np.sin(angles), -np.cos(angles)]) * (count > 1)
+
+
+def crowd(count: int) -> np.ndarray:
+    """A few agents on a circle, and more spread evenly over its disc, the first at the centre."""
+    if count <= 16:
+        return circle(count)
+    order = np.arange(count)
+    radii, angles = np.sqrt((order + 0.5) / count), order * _GOLDEN_ANGLE
+    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+
+
+def clusters(groups: np.ndarray) -> np.ndarray:
+    """Each community or team as a crowd of its own, with the crowds around a circle."""
+    names, sizes = np.unique(groups, return_counts=True)
+    centres = circle(len(names))[:, ::-1]
+    radius = 0.68 * np.sin(np.pi / max(len(names), 2))
+    places = np.empty((len(groups), 2))
+    for name, size, centre in zip(names, sizes, centres, strict=True):
+        places[groups == name] = centre + radius * np.sqrt(size / sizes.max()) * crowd(size)
+    return places
+
+
+def by_links(count: int, ends: np.ndarray) -> np.ndarray:
+    """Linked agents close together. `ends` has a row for each link."""
+    pairs = np.unique(np.sort(ends, axis=1), axis=0).astype(np.int32)
+    return _springs(count, pairs[:: len(pairs) // 20_000 + 1].tobytes())
+
+
+@lru_cache(maxsize=16)
+def _springs(count: int, pairs: bytes) -> np.ndarray:
+    import igraph
+
+    graph = igraph.Graph(count, np.frombuffer(pairs, np.int32).reshape(-1, 2).tolist())
+    if count < 3 or not pairs:
+        return crowd(count)
+    start = (crowd(count) * np.sqrt(count)).tolist()
+    if count <= 150:
+        layout = graph.layout_kamada_kawai(seed=start)
+    else:  # igraph holds the interpreter meanwhile, so the effort is capped
+        layout = graph.layout_fruchterman_reingold(seed=start, niter=100_000 // count, grid=True)
+    places = np.array(layout.coords) - np.mean(layout.coords, axis=0)
+    return places @ np.linalg.svd(places, full_matrices=False)[2].T  # the long way lies across

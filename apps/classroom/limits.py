@@ -1,0 +1,26 @@
+"""What one visitor may ask of a server that a whole class shares."""
+
+from ...agents.errors import InputError
+from ...model import limits
+
+PLAYERS = 5_000  # that the app draws
+UPLOAD_BYTES = 5_000_000  # once unpacked
+UPLOAD_PLAYERS = 2_000
+LINKS = 200_000  # of an upload, or with a memory of their own
+EVENTS = 500  # in one run
+ROUNDS = limits.ROUNDS
+TEXT = 500  # characters in a typed setting
+VISITORS = 200
+
+FRAME_SECONDS = 0.012  # of play between two pictures
+BUILD_SECONDS = 2.0  # of processor time to set up a typed cost or an upload
+ROUND_SECONDS = 0.02
+JOB_SECONDS = 90  # that a worker process gives to compiling, theory or a figure
+
+
+def require_drawable(agents: int) -> None:
+    if agents > PLAYERS:
+        raise InputError(
+            f"The app draws up to {PLAYERS:,} agents, and this experiment has {agents:,}. "
+            "Use `netgames run`."
+        )

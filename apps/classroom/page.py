@@ -1,0 +1,195 @@
+"""The page, as Solara components. Each Vue template only lays out the data that it is given."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import solara
+
+from . import actions, limits, panels, plots
+from .controls import CONTROLS, SPEEDS, spell
+from .downloads import download
+from .drawing.network import legend
+from .fields import Field, box, fields_of, menu, scale, slider
+from .projector import Projector
+from .visit import Visit
+
+type Act = Callable[..., None]
+"""Takes [name, value] and, for an upload, its buffers."""
+
+_MOST_LISTED = 200
+_FIRST_STEPS = "Press Play. Change anything under Settings, and click an agent to look inside it."
+
+
+def _template(name: str) -> Any:
+    return solara.component_vue(f"browser/{name}.vue", vuetify=False)
+
+
+@_template("bar")
+def Bar(lessons: list, lesson: str, playing: bool, query: str, event_act: Act) -> None: ...
+@_template("buttons")
+def Buttons(buttons: list, look: str, event_act: Act) -> None: ...
+@_template("fields")
+def Fields(fields: list[Field], actions: int, event_act: Act) -> None: ...
+@_template("lesson")
+def LessonText(lesson: dict, children: list) -> None: ...
+@_template("report")
+def Report(blocks: list[panels.Block], event_act: Act) -> None: ...
+@_template("share")
+def Share(query: str, note: str, file: dict, event_fetch: Callable[[str], None]) -> None: ...
+@_template("stage")
+def Stage(legend: list, message: Any, waiting: bool, children: list, event_act: Act) -> None: ...
+@_template("inspector")
+def Inspection(found: dict, children: list, event_act: Act) -> None: ...
+@_template("charts")
+def Charts(charts: list) -> None: ...
+
+
+def _box(look: str, *children: Any) -> solara.Element:
+    return solara.v.Html(tag="div", class_=look, children=[c for c in children if c is not None])
+
+
+@solara.component
+def Page(visit: Visit) -> solara.Element:
+    revision, revise = solara.use_state(0)
+    done, count_action = solara.use_state(0)
+    pulse = solara.use_reactive(0)
+    solara.use_effect(lambda: visit.close, [visit])
+
+    def act(request: list, buffers: list | None = None) -> None:
+        name, value = request
+        actions.act(visit, str(name), value, bytes(buffers[0]) if buffers else b"")
+        count_action(lambda count: count + 1)
+
+    def tell(everything: bool) -> None:
+        revise(lambda count: count + 1) if everything else pulse.set(pulse.peek() + 1)
+
+    def fields(*listed: Field) -> solara.Element:
+        return Fields(fields=list(listed), actions=done, event_act=act)
+
+    scene, served = visit.run.scene, visit.theorists.shared
+    speed = slider("speed", "Speed", scale(SPEEDS, " rounds/s"), spell(visit.speed))
+    pin = {"action": ["pin", ""], "label": "Unpin" if visit.pinned else "Pin this run"}
+    bar = _box(
+        "ng-bar",
+        Bar(
+            lessons=_lesson_menu(visit),
+            lesson=visit.lesson.name,
+            playing=visit.playing,
+            query=visit.query if served else "",
+            event_act=act,
+        ),
+        _box("ng-speed", fields(speed)),
+        _box("ng-round", Projector.element(visit=visit, revision=done, tell=tell)),
+        Buttons(buttons=[pin], look="ng-pins", event_act=act),
+    )
+    tabs = [
+        {"action": ["tab", tab], "label": tab, "pressed": tab == visit.tab}
+        for tab in actions.TABS
+        if tab != "Policy" or visit.base.model == "gradient-play"
+    ]
+    side = _box(
+        "ng-side ng-card",
+        Buttons(buttons=tabs, look="ng-tabs", event_act=act),
+        _box("ng-panel ng-stack", *_panel(visit, fields, act, tell)).key(visit.tab),
+    )
+    rows = sorted({*range(min(len(scene.labels), _MOST_LISTED)), visit.chosen or 0})
+    agents = {"": "nobody"} | {str(row): scene.labels[row][:30] for row in rows}
+    choices = fields(
+        menu("inspect", "Inspect", agents, spell(visit.chosen)),
+        menu("axis", "Time axis", {axis: axis for axis in actions.AXES}, visit.axis),
+    )
+    stage = _box(
+        "ng-stage ng-card",
+        Stage(
+            legend=legend(scene),
+            message=visit.message and visit.message._asdict(),
+            waiting=visit.is_preparing,
+            children=[choices],
+            event_act=act,
+        ),
+        None if visit.chosen is None else Inspector(visit, (revision, done), pulse, act),
+    )
+    charts = Charts(charts=[{"title": c.title, "legend": c.legend()} for c in plots.charts(visit)])
+    return _box("ng-root" + " ng-served" * served, _box("ng-page", bar, side, stage, charts))
+
+
+def _lesson_menu(visit: Visit) -> list:
+    lessons = [lesson for lesson in visit.lessons.values() if lesson.teaches]
+    numbered = [(lesson.name, f"{n}. {lesson.script.title}") for n, lesson in enumerate(lessons, 1)]
+    others = [(name, name) for name, lesson in visit.lessons.items() if not lesson.teaches]
+    return [group for group in (("Lessons", numbered), ("Experiments", others)) if group[1]]
+
+
+def _panel(visit: Visit, fields: Callable[..., Any], act: Act, tell: Callable) -> list[Any]:
+    script, settings = visit.lesson.script, visit.run.settings
+    match visit.tab:
+        case "Lesson":
+            text = script.model_dump(include={"title", "question", "setting", "attempt"})
+            text["attempt"] = text["attempt"] or [_FIRST_STEPS]
+            text["explanation"] = [part for part in script.explanation.split("\n\n") if part]
+            shown = [field | {"help": ""} for field in fields_of(settings, script.controls)]
+            return [LessonText(lesson=text, children=[fields(*shown)]).key(visit.lesson.name)]
+        case "Settings":
+            note = "A control marked ↺ starts the run again. The others act on it as it plays."
+            return [Report(blocks=[{"note": note}], event_act=act), fields(*_settings(visit))]
+        case "Theory":
+            return [Report(blocks=panels.assumptions(visit), event_act=act)]
+        case "Policy":
+            words = "The most that the squares of the changes can add up to."
+            budget = slider("budget", "Budget", scale(actions.BUDGETS), spell(visit.budget))
+            report = Report(blocks=panels.policy(visit), event_act=act)
+            return [report, fields(budget | {"help": words})]
+    return [Sharing(visit, visit.query, tell)]
+
+
+def _settings(visit: Visit) -> list[Field]:
+    listed = []
+    for section, keys in groupby(CONTROLS, lambda key: CONTROLS[key].section):
+        found = fields_of(visit.run.settings, keys)
+        if section == "Network" and visit.base.model == "gradient-play":
+            formats = (
+                "An edge list or matrix (CSV, xlsx), GraphML, GEXF, GML, Pajek or MatrixMarket."
+            )
+            upload = {"kind": "file", "key": "upload", "label": "Upload a network", "help": formats}
+            found.append(upload | {"limit": limits.UPLOAD_BYTES, "restarts": True})
+            if visit.upload:
+                words = 'Where the file leaves doubt, such as sheet = "2020", directed = true.'
+                found.append(
+                    box("reading options", "Reading options", visit.reading_options, help=words)
+                )
+        listed += [field | {"heading": section} for field in found[:1]] + found[1:]
+    return listed
+
+
+@solara.component
+def Sharing(visit: Visit, query: str, tell: Callable[[bool], None]) -> solara.Element:
+    file, offer = solara.use_state({"count": 0})
+
+    def fetch(kind: str) -> None:
+        with visit.reporting():
+            name, content = download(visit, kind)
+            offer({"count": file["count"] + 1, "name": name, "content": content})
+        tell(True)
+
+    note = "It restores the settings, and starts from round 0."
+    if visit.base is not visit.lesson.experiment:
+        note = "A link cannot carry an uploaded network. The experiment's download does."
+    served = visit.theorists.shared
+    return Share(query=query if served else "", note=note, file=file, event_fetch=fetch)
+
+
+@solara.component
+def Inspector(visit: Visit, revision: tuple, pulse: solara.Reactive, act: Act) -> solara.Element:
+    """A component of its own, so that a `pulse` renews its numbers and leaves the rest alone."""
+    assert visit.chosen is not None
+    _, contest, children = pulse.value, visit.run.contest, []
+    if contest and contest.agent == visit.chosen:
+        held = float(visit.run.scene.values()[contest.agent])
+        stops = scale(sorted({*np.linspace(*contest.span, 101).tolist(), held}))
+        field = slider("strategy", "Your strategy", stops, spell(held))
+        children = [Fields(fields=[field], actions=revision[1], event_act=act)]
+    with np.errstate(all="ignore"):
+        found = panels.inspection(visit, visit.chosen)
+    return Inspection(found=found, children=children, event_act=act)

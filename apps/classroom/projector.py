@@ -1,0 +1,105 @@
+"""The widget that plays a visitor's run, a frame at a time, as the browser asks for it."""
+
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import numpy as np
+import traitlets
+
+from . import limits, plots
+from .drawing.charts import draw_chart
+from .drawing.network import draw_network
+from .drawing.sketch import Sketch
+from .visit import Visit
+
+_BROWSER = Path(__file__).parent / "browser"
+_PULSE = 0.25  # seconds between updates of the numbers that are written out
+_SHARE = 0.006  # seconds that each other visitor's frame is left room for
+
+_last_frames: dict[int, float] = {}
+
+
+def _audience(projector: object, now: float) -> int:
+    """How many other visitors have had a frame in the last second."""
+    _last_frames[id(projector)] = now
+    for other, when in list(_last_frames.items()):
+        if when < now - 1:
+            _last_frames.pop(other, None)
+    return len(_last_frames) - 1
+
+
+class Projector(anywidget.AnyWidget):
+    """It shows `Round N`, and paints every canvas of its page."""
+
+    _esm = (_BROWSER / "canvas.js").read_text(encoding="utf-8")
+    _css = (_BROWSER / "page.css").read_text(encoding="utf-8")
+    revision = traitlets.Int().tag(sync=True)
+    """Changing it makes the browser ask for a frame."""
+    visit = traitlets.Instance(Visit)
+    tell: Callable[[bool], None] = traitlets.Callable()  # pyright: ignore[reportAssignmentType]
+    """Called with True when the whole page has news, and False when only its numbers have."""
+
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(**traits)
+        self._played_at: float | None = None
+        self._owed = self._pulsed_at = 0.0
+        self.on_msg(self._answer)
+
+    def _answer(self, _: Any, sizes: dict[str, Any], buffers: Any) -> None:
+        visit, sketch, now = self.visit, Sketch(), time.perf_counter()
+        message, news, wait = visit.message, False, None
+        with visit.reporting():
+            wait = self._play(now)
+        with visit.reporting(), np.errstate(all="ignore"):
+            news = visit.catch_up()
+            draw(sketch, visit, sizes)
+        if wait is None and (news or visit.is_preparing or visit.theory.is_waiting):
+            wait = 0.1
+        frame = {"caption": f"Round {visit.run.round}", "pictures": sketch.pictures, "wait": wait}
+        self.send(json.dumps(frame), [sketch.numbers()])
+        if news or visit.message != message:
+            self.tell(True)
+        elif visit.chosen is not None and visit.playing and now > self._pulsed_at + _PULSE:
+            self._pulsed_at = now
+            self.tell(False)
+
+    def _play(self, now: float) -> float | None:
+        """Play the rounds that have come due, and say how long until the next frame."""
+        visit = self.visit
+        if not (visit.playing and visit.can_play):
+            self._played_at = None
+            return None
+        if self._played_at is None:
+            self._owed = 1.0
+        else:  # time spent in a hidden tab is not made up for
+            self._owed += visit.speed * min(now - self._played_at, max(0.5, 1.1 / visit.speed))
+        self._played_at = now
+        rounds, self._owed = divmod(self._owed, 1)
+        visit.play(int(rounds), limits.FRAME_SECONDS)
+        due = (1 - self._owed) / visit.speed - (time.perf_counter() - now)
+        return max(
+            due if visit.speed < 50 else 0, min(_SHARE * (_audience(self, now) - 8), 0.11), 0
+        )
+
+
+def draw(sketch: Sketch, visit: Visit, sizes: dict[str, Any]) -> None:
+    """Draw on each canvas that the page has, given their sizes by name."""
+    run, charts = visit.run, {f"chart {n}": c for n, c in enumerate(plots.charts(visit))}
+    for name in ("network", "cost", *charts):
+        width, height = (min(float(side), 4000) for side in sizes.get(name, (0, 0)))
+        if width < 120 or height < 70:
+            continue
+        sketch.begin(name)
+        if name == "network":
+            draw_network(sketch, run.scene, width, height, visit.chosen, run.reach)
+            visit.network_size = width, height
+        elif name != "cost":
+            draw_chart(sketch, charts[name], width, height, plots.reach(visit))
+        elif visit.chosen is not None and not visit.has_diverged:
+            chart = run.scene.cost_chart(visit.chosen, run.reach)
+            x = chart.lines[0].x
+            draw_chart(sketch, chart, width, height, (x[0], x[-1]))

@@ -1,0 +1,1 @@
+"""The web server, and the processes that take slow work off it."""

@@ -1,0 +1,275 @@
+"""One visitor's lesson, settings and run, and everything that they can do to them."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from ...agents.errors import DivergenceError, InputError
+from ...model.experiments.experiment import Experiment
+from ...model.running.clock import RoundsModel
+from ...model.sources import Source
+from . import jobs, limits, uploads
+from .controls import CONTROLS, lookup, spell, with_values
+from .history import History
+from .lessons import Lesson
+from .run import Builder, Contest, Run, build
+from .theory import Inquiry, Theory
+from .workers import Inline, UncompiledError, without_compiling
+
+
+class Message(NamedTuple):
+    text: str
+    is_error: bool = False
+
+
+class Visit:
+    """`compilers` and `theorists` take the slow work. A notebook brings its own `model`."""
+
+    run: Run
+    theory: Theory
+
+    def __init__(
+        self,
+        lessons: dict[str, Lesson],
+        query: str = "",
+        *,
+        compilers: Inline | None = None,
+        theorists: Inline | None = None,
+        model: RoundsModel | None = None,
+        builder: Builder = build,
+    ) -> None:
+        self.lessons, self.builder = lessons, builder
+        self.theorists = theorists or Inline()
+        self.preparation = Inquiry(compilers or Inline())
+        self._when_prepared: Callable[[Any], object] = lambda _: None
+        self.message: Message | None = None
+        self.playing = False
+        self.budget = 1.0
+        self.network_size = (600.0, 600.0)
+        """In pixels, as it was last drawn."""
+        self.upload: Source | None = None
+        self.reading_options = ""
+        self._enter(next(iter(lessons.values())))
+        if model:
+            self._begin(Run(model), self.base, {})
+            return
+        with self.reporting():
+            self._follow(dict(parse_qsl(query[:4000], keep_blank_values=True)))
+        if not hasattr(self, "run"):  # the link was bad, or is still being checked
+            self._begin(Run(self.base), self.base, {})
+            if not self.is_preparing:
+                self._restart(self.base, {})
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Whatever goes wrong becomes a message, and the page stays usable."""
+        try:
+            yield
+        except (InputError, DivergenceError) as error:
+            self.message = Message(str(error)[:600], is_error=True)
+            self.playing &= isinstance(error, InputError)
+        except Exception:
+            logging.getLogger(__name__).exception("The app failed.")
+            self.message = Message("Something went wrong. Press Reset to go on.", is_error=True)
+            self.playing = False
+
+    # Lessons and links
+
+    def open(self, name: str) -> None:
+        self._follow({"lesson": name})
+
+    def _follow(self, link: dict[str, str]) -> None:
+        name = link.pop("lesson", self.lesson.name)
+        if name not in self.lessons:
+            raise InputError(f'There is no lesson called "{name[:60]}" here.')
+        self._enter(self.lessons[name])
+        values = {key: CONTROLS[key].read(text) for key, text in link.items() if key in CONTROLS}
+        self._restart(self.base, values)
+
+    def _enter(self, lesson: Lesson) -> None:
+        self.base: Experiment = lesson.experiment
+        """The lesson's experiment, on the uploaded network if there is one."""
+        self.values: dict[str, Any] = {}
+        """What the visitor has set, by dotted key."""
+        self.lesson, self.speed, self.playing = lesson, lesson.script.speed, False
+        self.tab = "Lesson" if lesson.teaches else "Settings"
+        shrinking = lookup(self.base, "steps.kind") != "constant" and hasattr(self.base, "steps")
+        usual = "logarithmic" if shrinking and not self.base.events else "linear"
+        self.axis = lesson.script.axis or usual
+        self.pinned: History | None = None
+        self.chosen: int | None = None
+        self.upload = None
+
+    @property
+    def query(self) -> str:
+        """What follows the ? in a link that restores these settings."""
+        return urlencode(
+            {"lesson": self.lesson.name} | {k: spell(v) for k, v in self.values.items()}
+        )
+
+    # Settings
+
+    def set(self, key: str, text: str) -> None:
+        """A live control acts on the run as an event. Any other starts it again."""
+        control = CONTROLS.get(key)
+        if control is None or not control.applies(self.run.settings):
+            raise InputError("That setting has no place in this experiment.")
+        value = control.read(text)
+        values = self.values | {key: value}
+        if not (control.live and self.run.round and value is not None) or self.has_diverged:
+            self._restart(self.base, values)
+            return
+        _require_small(self.run.settings.updated(control.changes(value)))
+        shown = control.options[text]["label"] if control.options else text
+        self.apply({"set": control.changes(value), "label": f"{control.label}: {shown}"})
+        self.values = values
+
+    def reset(self) -> None:
+        self.playing = False
+        self._restart(self.base, self.values, checked=True)
+
+    def use_network(self, upload: Source | None, options: str) -> None:
+        """Play on an uploaded network, read with options such as `sheet = "2020"`."""
+        self.upload, self.reading_options = upload, options[: limits.TEXT]
+        if upload is None:
+            return
+        stated = uploads.read_options(self.reading_options)
+
+        def play_on_it(description: str) -> None:
+            kept = {k: v for k, v in self.values.items() if not k.startswith("network.")}
+            self.chosen = None
+            self._restart(uploads.played_on(self.lesson.experiment, upload, stated), kept)
+            self.message = Message(description)
+
+        self._prepare(play_on_it, jobs.inspect_upload, upload, stated)
+
+    def _restart(self, base: Experiment, values: dict[str, Any], checked: bool = False) -> None:
+        """If the settings are refused, the run is as it was."""
+        experiment, values = with_values(base, values)
+        shared = self.preparation.workers.shared
+        self.preparation.cancel()
+
+        def begin(_: Any = None) -> None:
+            self._begin(Run(self.builder(experiment)), base, values)
+
+        if shared and (values or base is not self.lesson.experiment):
+            _require_small(experiment)
+            if not checked and lookup(experiment, "game.kind") == "formula":
+                self._prepare(begin, jobs.rehearse, experiment, True)
+                return
+        try:
+            with without_compiling(shared):
+                begin()
+        except UncompiledError:
+            self._begin(Run(experiment), base, values)
+            self._prepare(begin, jobs.rehearse, experiment)
+
+    def _begin(self, run: Run, base: Experiment, values: dict[str, Any]) -> None:
+        if hasattr(self, "run"):
+            self.theory.cancel()
+            if run.scene.labels != self.run.scene.labels:
+                self.chosen = None
+        self.run, self.base, self.values = run, base, values
+        self.theory = Theory(run, self.theorists)
+        self.has_diverged = False
+
+    # Waiting for a worker
+
+    @property
+    def is_preparing(self) -> bool:
+        return self.preparation.future is not None
+
+    def _prepare(self, then: Callable[[Any], None], job: Any, *arguments: Any) -> None:
+        self._when_prepared = then
+        self.preparation.ask(job, *arguments)
+
+    def catch_up(self) -> bool:
+        """Take in what the workers have finished, and say whether the page has news."""
+        news = self.preparation.arrived()
+        if news:
+            with self.reporting():
+                if self.preparation.error:
+                    raise self.preparation.error
+                self._when_prepared(self.preparation.answer)
+        return self.theory.follow(self.budget if self.tab == "Policy" else None) or news
+
+    def close(self) -> None:
+        self.preparation.cancel()
+        self.theory.cancel()
+
+    # The run
+
+    @property
+    def can_play(self) -> bool:
+        return self.run.model is not None and not (self.is_preparing or self.has_diverged)
+
+    def step(self) -> None:
+        """Play one round, as soon as the model is ready."""
+        if self.is_preparing:
+            ready = self._when_prepared
+            self._when_prepared = lambda answer: (ready(answer), self.step())
+        elif self.can_play:
+            self.play(1, limits.FRAME_SECONDS)
+
+    def play(self, rounds: int, seconds: float) -> None:
+        try:
+            self.run.play(rounds, seconds)
+        except DivergenceError:
+            self.has_diverged = True
+            raise
+
+    def apply(self, change: dict[str, Any]) -> None:
+        if not self.can_play:
+            raise InputError("Wait a moment." if self.is_preparing else "Press Reset first.")
+        self.run.apply(change)
+        try:
+            with without_compiling(self.preparation.workers.shared):
+                self.run.look()
+        except UncompiledError:
+            self._prepare(lambda _: self.run.look(), jobs.rehearse, self.run.experiment)
+
+    def pin(self) -> None:
+        if not (self.pinned or self.run.round):
+            raise InputError(
+                "Play a few rounds first. Then pin them, to compare with the next run."
+            )
+        self.pinned = None if self.pinned else deepcopy(self.run.history)
+
+    def toggle_presence(self, agent: int) -> None:
+        """Take an agent out of the game, or bring it back."""
+        label = self.run.scene.labels[agent]
+        away = label in self.run.scene.engine.situation.away
+        action, words = ("rejoin", "returns") if away else ("leave", "leaves")
+        self.apply({action: [label], "label": f"{label} {words}"})
+
+    def take_over(self, agent: int, strategy: float) -> None:
+        """Hold a player at the visitor's strategy."""
+        run = self.run
+        if run.contest and run.contest.agent != agent:
+            self.hand_back()
+        if (span := run.scene.playable(agent, run.reach)) is None:
+            raise InputError("Only a player whose strategy is one number can be taken over.")
+        contest = run.contest or Contest(run.scene.engine, agent, span)
+        self.apply(
+            {"hold": {run.scene.labels[agent]: strategy}, "label": f"you play {strategy:.3g}"}
+        )
+        run.contest = contest
+
+    def hand_back(self) -> None:
+        if contest := self.run.contest:
+            self.apply({"release": [self.run.scene.labels[contest.agent]], "label": "handed back"})
+            self.run.contest = None
+
+
+def _require_small(experiment: Experiment) -> None:
+    """Links that fail in bursts are stored one by one."""
+    if experiment.model == "gradient-play" and lookup(experiment, "network.mean_outage"):
+        count = experiment.world().law.row_sums(0, 0).sum()  # pyright: ignore
+        if count > limits.LINKS:
+            raise InputError(
+                f"Link outages: they suit up to {limits.LINKS:,} possible links, and this network "
+                f"has {count:,.0f}. Choose fewer players."
+            )
