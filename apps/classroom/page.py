@@ -33,15 +33,15 @@ def Buttons(buttons: list, look: str, event_act: Act) -> None: ...
 @_template("fields")
 def Fields(fields: list[Field], actions: int, event_act: Act) -> None: ...
 @_template("lesson")
-def LessonText(lesson: dict, children: list) -> None: ...
+def LessonText(lesson: dict) -> None: ...
 @_template("report")
 def Report(blocks: list[panels.Block], event_act: Act) -> None: ...
 @_template("share")
 def Share(query: str, note: str, file: dict, event_fetch: Callable[[str], None]) -> None: ...
 @_template("stage")
-def Stage(legend: list, message: Any, waiting: bool, children: list, event_act: Act) -> None: ...
+def Stage(legend: list, message: Any, waiting: bool, event_act: Act) -> None: ...
 @_template("inspector")
-def Inspection(found: dict, children: list, event_act: Act) -> None: ...
+def Inspection(found: dict, event_act: Act) -> None: ...
 @_template("charts")
 def Charts(charts: list) -> None: ...
 
@@ -96,17 +96,18 @@ def Page(visit: Visit) -> solara.Element:
     )
     rows = sorted({*range(min(len(scene.labels), _MOST_LISTED)), visit.chosen or 0})
     agents = {"": "nobody"} | {str(row): scene.labels[row][:30] for row in rows}
+    heading = solara.v.Html(tag="h3", children=["This round's network"])
     choices = fields(
         menu("inspect", "Inspect", agents, spell(visit.chosen)),
         menu("axis", "Time axis", {axis: axis for axis in actions.AXES}, visit.axis),
     )
     stage = _box(
         "ng-stage ng-card",
+        _box("ng-top ng-row ng-spread ng-wrap", heading, choices),
         Stage(
             legend=legend(scene),
             message=visit.message and visit.message._asdict(),
             waiting=visit.is_preparing,
-            children=[choices],
             event_act=act,
         ),
         None if visit.chosen is None else Inspector(visit, (revision, done), pulse, act),
@@ -128,9 +129,10 @@ def _panel(visit: Visit, fields: Callable[..., Any], act: Act, tell: Callable) -
         case "Lesson":
             text = script.model_dump(include={"title", "question", "setting", "attempt"})
             text["attempt"] = text["attempt"] or [_FIRST_STEPS]
-            text["explanation"] = [part for part in script.explanation.split("\n\n") if part]
             shown = [field | {"help": ""} for field in fields_of(settings, script.controls)]
-            return [LessonText(lesson=text, children=[fields(*shown)]).key(visit.lesson.name)]
+            folded = [{"folded": script.explanation.split("\n\n")}] if script.explanation else []
+            explanation = Report(blocks=folded, event_act=act).key(visit.lesson.name)
+            return [LessonText(lesson=text), fields(*shown), explanation]
         case "Settings":
             note = "A control marked ↺ starts the run again. The others act on it as it plays."
             return [Report(blocks=[{"note": note}], event_act=act), fields(*_settings(visit))]
@@ -140,7 +142,8 @@ def _panel(visit: Visit, fields: Callable[..., Any], act: Act, tell: Callable) -
             words = "The most that the squares of the changes can add up to."
             budget = slider("budget", "Budget", scale(actions.BUDGETS), spell(visit.budget))
             report = Report(blocks=panels.policy(visit), event_act=act)
-            return [report, fields(budget | {"help": words})]
+            asked = [budget | {"help": words}] if visit.theory.policy.answer else []
+            return [report, fields(*asked)]
     return [Sharing(visit, visit.query, tell)]
 
 
@@ -192,4 +195,4 @@ def Inspector(visit: Visit, revision: tuple, pulse: solara.Reactive, act: Act) -
         children = [Fields(fields=[field], actions=revision[1], event_act=act)]
     with np.errstate(all="ignore"):
         found = panels.inspection(visit, visit.chosen)
-    return Inspection(found=found, children=children, event_act=act)
+    return _box("ng-inspector", Inspection(found=found, event_act=act), *children)

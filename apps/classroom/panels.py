@@ -10,9 +10,9 @@ from .theory import Inquiry
 from .visit import Visit
 
 type Block = dict[str, Any]
-"""Any of a `title`, a `verdict`, `facts`, a `ranking` and a `note`."""
+"""Any of a `title`, a `verdict`, `facts`, a `ranking`, a `note` and `folded` paragraphs."""
 
-_RANKED = 6
+_RANKED = 5
 
 
 def _unanswered(inquiry: Inquiry) -> list[Block]:

@@ -59,16 +59,18 @@ def _measured(visit: Visit, measure: Measure) -> Chart:
     history, lines = visit.run.history, []
     if measure.smoothed:
         raw = scaled(history.column(measure.name))
-        lines.append(Line("each round", history.rounds, raw, Pen(PALETTE[5], 1, alpha=0.6)))
+        lines.append(Line("", history.rounds, raw, Pen(PALETTE[5], 1, alpha=0.6)))
     if visit.pinned:
         lines.append(line("pinned", visit.pinned, Pen(GREY, 2)))
     lines.append(
-        line("smoothed" if measure.smoothed else "this run", history, Pen(PALETTE[0], 1.8))
+        line(
+            "this run, smoothed" if measure.smoothed else "this run", history, Pen(PALETTE[0], 1.8)
+        )
     )
     named = set()
     for rounds, curve in visit.theory.curves(measure.name, reach(visit)[1]):
         if curve.kind != "bound" or visit.tab == "Theory":  # a bound would dwarf the rest
-            label = "expected (exact)" if curve.label == "exact" else curve.label
+            label = "expected" if curve.label == "exact" else curve.label
             pen = _THEORY[curve.kind]
             lines.append(Line("" if label in named else label, rounds, scaled(curve.values), pen))
             named.add(label)

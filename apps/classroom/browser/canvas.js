@@ -3,7 +3,7 @@
 // The page asks for each frame. So frames cannot pile up behind a slow browser, and a model that
 // nobody is watching does no work.
 
-const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+const FONT = '-apple-system, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
 
 const BRUSHES = {
   line(pen, { colour, width, dash, alpha, apart }, at) {

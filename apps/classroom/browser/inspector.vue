@@ -1,5 +1,5 @@
 <template>
-  <section class="ng-inspector" aria-label="Inspector">
+  <div class="ng-contents">
     <header class="ng-row">
       <h3 class="ng-clip">{{ found.name }} <small v-if="found.absent">absent</small></h3>
       <button v-for="[action, words] in found.buttons" type="button" class="ng-small" @click="act([action, found.agent])">{{ words }}</button>
@@ -17,9 +17,6 @@
       </p>
       <div class="ng-plot"><canvas data-picture="cost" role="img" aria-label="Its cost curve"></canvas></div>
     </figure>
-    <footer v-if="children.length">
-      <jupyter-widget :widget="children[0]" />
-      <p class="ng-score">{{ found.score }}</p>
-    </footer>
-  </section>
+    <p v-if="found.score" class="ng-score">{{ found.score }}</p>
+  </div>
 </template>

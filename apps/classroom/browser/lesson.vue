@@ -8,10 +8,5 @@
     <ol class="ng-try ng-stack" aria-label="Things to try">
       <li v-for="step in lesson.attempt">{{ step }}</li>
     </ol>
-    <jupyter-widget :widget="children[0]" />
-    <details v-if="lesson.explanation.length">
-      <summary>What is going on?</summary>
-      <p v-for="paragraph in lesson.explanation">{{ paragraph }}</p>
-    </details>
   </div>
 </template>

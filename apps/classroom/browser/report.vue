@@ -5,6 +5,10 @@
         <h3>{{ block.title }}</h3>
         <span v-if="block.verdict" :class="['ng-verdict', `ng-${block.verdict}`]">{{ block.verdict }}</span>
       </div>
+      <details v-if="block.folded">
+        <summary>What is going on?</summary>
+        <p v-for="paragraph in block.folded">{{ paragraph }}</p>
+      </details>
       <small v-if="block.note">{{ block.note }}</small>
       <dl v-if="block.facts" class="ng-facts">
         <template v-for="[name, value] in block.facts"><dt>{{ name }}</dt><dd>{{ value }}</dd></template>

@@ -1,9 +1,5 @@
 <template>
   <div class="ng-contents">
-    <header class="ng-row ng-spread ng-wrap">
-      <h3>This round's network</h3>
-      <jupyter-widget :widget="children[0]" />
-    </header>
     <p class="ng-key">
       <span v-for="key in legend"><i :class="`ng-${key.shape}`" :style="{ color: key.colour }"></i>{{ key.label }}</span>
     </p>

@@ -40,7 +40,7 @@ class Chart(NamedTuple):
 
 def key(label: str, pen: Pen, dot: bool = False) -> dict[str, Any]:
     """An entry of a legend."""
-    shape = "dot" if dot else "dashed" if pen.dash else "solid"
+    shape = "dot" if dot else "solid" if not pen.dash else "dashed" if pen.dash[0] > 2 else "dotted"
     return {"label": label, "colour": pen.colour, "shape": shape}
 
 
@@ -82,7 +82,8 @@ def draw_chart(sketch: Sketch, chart: Chart, width: float, height: float, reach:
         ys = [_warped(line.y, chart.log_y) for line in chart.lines]
     first, last = np.log10(reach) if chart.log_x else reach
     across = Axis(first, last, chart.log_x, left, right)
-    up, step = _fitted(ys, chart.log_y, bottom, top)
+    shown = [y[np.isfinite(x)] for x, y in zip(xs, ys, strict=True)]
+    up, step = _fitted(shown, chart.log_y, bottom, top)
     columns, rows = across.ticks(across.step(50)), up.ticks(step)
 
     grid = [(x, y) for _, x in columns for y in (top, bottom)]
@@ -96,7 +97,8 @@ def draw_chart(sketch: Sketch, chart: Chart, width: float, height: float, reach:
 
     for line, x, y in zip(chart.lines, xs, ys, strict=True):
         if len(x):
-            _draw_line(sketch, line, across.pixels(x), np.minimum(up.pixels(y), bottom))
+            on_chart = np.where(y >= up.low, y, np.nan)
+            _draw_line(sketch, line, across.pixels(x), up.pixels(on_chart))
     _draw_marks(sketch, chart, across, top, bottom)
 
 

@@ -8,7 +8,7 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def circle(count: int) -> np.ndarray:
-    angles = 2 * np.pi * np.arange(count) / count
+    angles = 2 * np.pi * np.arange(count) / count - (np.pi / 2 if count == 2 else 0)
     return np.column_stack([np.sin(angles), -np.cos(angles)]) * (count > 1)
 
 
@@ -24,7 +24,7 @@ def crowd(count: int) -> np.ndarray:
 def clusters(groups: np.ndarray) -> np.ndarray:
     """Each community or team as a crowd of its own, with the crowds around a circle."""
     names, sizes = np.unique(groups, return_counts=True)
-    centres = circle(len(names))[:, ::-1]
+    centres = circle(len(names))
     radius = 0.68 * np.sin(np.pi / max(len(names), 2))
     places = np.empty((len(groups), 2))
     for name, size, centre in zip(names, sizes, centres, strict=True):

@@ -14,7 +14,7 @@ from .sketch import INK, WHITE, Pen, Sketch, number, packed
 MOST_LINKS = 2000
 LINK, CROSSING, CHOSEN = Pen("#64778a"), Pen(PALETTE[1]), Pen(INK, 1.6, alpha=0.85)
 
-_RGB = colormaps["viridis"](np.linspace(0.05, 0.97, 256))[:, :3]
+_RGB = colormaps["viridis"](np.linspace(0.05, 0.95, 256))[:, :3]
 _SHADES = (np.array([0.82 + 0.18 * _RGB, _RGB]) * 255).astype(int) @ [65536, 256, 1]
 """Packed colours, by presence and then by shade."""
 
@@ -39,6 +39,7 @@ def place(scene: Scene, width: float, height: float) -> Placed:
     scale = room / np.maximum(np.ptp(places, axis=0), 1e-6)
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
     x, y = ((places - middle) * np.minimum(scale, 1.35 * scale.min())).T
+    radius = np.clip(0.4 * scene.spacing * scale.min(), radius / 2, radius)
     return Placed(x + width / 2, y + (height + top - foot) / 2, radius * scene.sizes)
 
 

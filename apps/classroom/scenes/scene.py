@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ....model.networks.firing import Links
 from ..drawing.charts import Chart
@@ -50,6 +51,12 @@ class Scene(ABC):
     def places(self) -> np.ndarray:
         """A point in the plane for each agent."""
         return self.lay_out()
+
+    @cached_property
+    def spacing(self) -> float:
+        """How far a crowded agent's place is from the next."""
+        gaps = KDTree(self.places).query(self.places, 2)[0][:, 1]
+        return float(np.quantile(np.minimum(gaps, 1e9), 0.2))
 
     @cached_property
     def sizes(self) -> np.ndarray:
