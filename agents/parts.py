@@ -6,9 +6,10 @@ games, subclass one `Family` and differ in `kind`. Defining a subclass is all th
 
 import difflib
 import inspect
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import (
@@ -16,6 +17,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     PlainValidator,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -24,6 +26,8 @@ from pydantic import (
 from .compiled import Record, record_class
 from .errors import InputError
 
+_TYPE_NAME = re.compile(r"\[|^(str|int|float)$")
+
 
 def suggest(word: object, known: Iterable[str]) -> str:
     """The fix for a misspelt word: the nearest known one, or else all of them."""
@@ -31,6 +35,23 @@ def suggest(word: object, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(str(word).lower(), known, n=1):
         return f'Did you mean "{close[0]}"?'
     return f"Choose from: {', '.join(known[:40])}."
+
+
+def explained(error: ValidationError) -> InputError:
+    """Pydantic's first complaint, as one sentence that begins with the dotted key."""
+    first = error.errors()[0]
+    # A union adds the name of each type that it tried, which is no key.
+    key = ".".join(str(step) for step in first["loc"] if not _TYPE_NAME.search(str(step)))
+    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+        problem = str(cause)
+    elif first["type"] == "missing":
+        problem = "this key is required."
+    elif first["type"] == "model_type":
+        problem = f"it must be a table of settings, and is {str(first['input'])[:60]}."
+    else:
+        need = first["msg"].replace("Input should", "it must").replace(" after validation", "")
+        problem = f"{need[0].lower()}{need[1:]}, and is {str(first['input'])[:60]}."
+    return InputError(f"{key}: {problem}" if key else problem[0].upper() + problem[1:])
 
 
 def _numbers(value: Any) -> np.ndarray:
@@ -50,8 +71,10 @@ def _values(value: Any) -> Any:
         return value
     if isinstance(value, list | tuple) and value and all(isinstance(v, str) for v in value):
         return list(value)
-    if getattr(getattr(value, "index", None), "dtype", None) == "str" or isinstance(value, Mapping):
-        return {str(player): _numbers(entry).tolist() for player, entry in value.items()}  # pyright: ignore
+    if hasattr(value, "iloc") and list(value.index) != list(range(len(value))):  # pandas, with ids
+        value = dict(zip(value.index, value.to_numpy(), strict=True))
+    if isinstance(value, Mapping):
+        return {str(player): _numbers(entry).tolist() for player, entry in value.items()}
     array = _numbers(value)
     return array if array.ndim else float(array)
 
@@ -77,6 +100,16 @@ class Part(BaseModel):
         defer_build=True,
     )
     __iter__ = None  # pyright: ignore  # or mesa.batch_run would sweep over the fields
+
+    if not TYPE_CHECKING:  # which takes the keywords from the fields
+
+        def __init__(self, /, **settings: Any) -> None:
+            try:
+                super().__init__(**settings)
+            except ValidationError as error:
+                raise explained(error) from None
+
+        __init__.__pydantic_base_init__ = True  # so that nested parts are not built through it
 
     @model_validator(mode="before")
     @classmethod
@@ -116,21 +149,27 @@ def _record_class(part: type[Part], fields: tuple[str, ...]) -> Any:
     return record_class(part.__name__, fields, methods, part.__module__ if ours else None)
 
 
-class Switched(dict[str, Any]):
-    """Settings whose kind was changed. Inherited keys that the new kind lacks are let go."""
+class Edited(dict[str, Any]):
+    """Settings that know which of their keys are left from before dotted keys were set."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         self.inherited = set(getattr(settings, "inherited", settings))
+        self.switched: bool = getattr(settings, "switched", False)
+        """Whether the kind was changed."""
+        self.origin: Part | None = getattr(settings, "origin", None)
+        """The part that they were taken from, which knows the defaults."""
 
-    def copy(self) -> "Switched":
-        return Switched(self)
+    def copy(self) -> "Edited":
+        return Edited(self)
 
 
 class Family(Part):
     """Parts that stand in for one another, told apart by `kind`."""
 
     default_kind: ClassVar[str] = ""
+    displaces: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For a key that is set afterwards, the earlier keys that would overrule it or clash."""
     kind: str = ""
 
     @classmethod
@@ -157,6 +196,31 @@ class Family(Part):
         return kinds[kind]
 
     @classmethod
+    def _current(cls, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """`settings` without the inherited keys that a new kind lacks, or a new key displaces."""
+        stale = set()
+        if isinstance(settings, Edited):
+            changed = settings.keys() - settings.inherited
+            stale = {key for new in changed for key in cls.displaces.get(new, ())}
+            if settings.switched:
+                stale |= settings.keys() - cls.model_fields.keys()
+            stale &= settings.inherited
+        return {key: entry for key, entry in settings.items() if key not in stale}
+
+    @classmethod
+    def _refuse_keys_of_others(cls, member: type[Self], keys: Iterable[str]) -> None:
+        for key in keys:
+            if key not in member.model_fields and (
+                owners := [
+                    f'"{k}"' for k, other in cls.kinds().items() if key in other.model_fields
+                ]
+            ):
+                raise InputError(
+                    f'the kind "{member.model_fields["kind"].default}" has no key "{key}". '
+                    f"Set kind to {' or '.join(owners)}, or use: {', '.join(member.model_fields)}."
+                )
+
+    @classmethod
     def chosen(cls) -> BeforeValidator:
         """Use as `Annotated[Game, Game.chosen()]`, for a field that takes any member."""
 
@@ -165,8 +229,8 @@ class Family(Part):
             if not isinstance(value, Mapping):
                 return value
             member = cls.member(value)
-            stale = getattr(value, "inherited", set()) - member.model_fields.keys()
-            settings = {key: entry for key, entry in value.items() if key not in stale}
+            settings = member._current(value)
+            cls._refuse_keys_of_others(member, settings)
             return member.model_validate(settings, context=info.context)
 
         return BeforeValidator(choose)

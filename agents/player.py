@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
+from .compiled import Record
+from .own_cost import OwnCost
 from .rules.turn import regret
 from .staged import StagedAgent
 
@@ -9,7 +13,8 @@ from .staged import StagedAgent
 class Player(StagedAgent):
     """A player who joins a round at random, senses its neighbours and updates its strategy.
 
-    Subclass it and override any stage: the model then runs agent by agent.
+    Subclass it and override any method: the model then runs agent by agent. A new `cost` brings
+    its own gradient, best response and regret, which are worked out numerically.
     """
 
     def join(self) -> None:
@@ -25,37 +30,48 @@ class Player(StagedAgent):
 
     def reflect(self) -> None:
         """Equation (26): the cost of this round beyond that of the best response."""
-        cost, region, _ = self.model.engine.world.players[self.index]
-        self.regret = regret(cost, region, self.strategy, self.aggregate)
+        self.regret = regret(*self._problem(), self.strategy, self.aggregate)
 
     def update(self) -> None:
         """Equation (7), or another learning rule. An absent player keeps its strategy."""
         round = self.model.this_round
         if round.moves(self.index):
             rule = self.model.engine.world.players[self.index].rule
-            self.strategy = rule.update(round.turn(self.index))
+            self.strategy = rule.update(round.turn(self))
 
     def cost(self, strategy: Any = None) -> float:
         """J_i at the aggregate last sensed, for its own strategy or another."""
         cost = self.model.engine.world.players[self.index].cost
-        return cost.value(self.strategy if strategy is None else strategy, self.aggregate)
+        s = self.strategy if strategy is None else np.asarray(strategy, dtype=float)[()]
+        return cost.value(s, self.aggregate)
+
+    _game_cost = cost
 
     def gradient(self) -> Any:
         """∇J_i at its strategy and the aggregate last sensed."""
-        return self.model.this_round.turn(self.index).gradient()
+        return self._problem()[0].gradient(self.strategy, self.aggregate)
 
     def best_response(self) -> Any:
         """The strategy that would have cost least at the aggregate last sensed."""
-        return self.model.this_round.turn(self.index).best_response()
+        cost, region = self._problem()
+        return cost.best_response(self.strategy, self.aggregate, region)
+
+    def _problem(self) -> tuple[Record, Record]:
+        """What it minimises, and over which set."""
+        cost, region, _ = self.model.engine.world.players[self.index]
+        return cost if self.cost == self._game_cost else OwnCost(self.cost), region
 
     @property
     def strategy(self) -> Any:
         """s_i: a float in one dimension, and otherwise a live array."""
-        return self.model.engine.own.strategy[self.index]
+        strategies = self.model.engine.own.strategy
+        if strategies.ndim > 1:
+            self.model.touch()  # the caller may write to a component
+        return strategies[self.index]
 
     @strategy.setter
     def strategy(self, value: Any) -> None:
-        self.model.engine.assign(self.index, value)
+        self.model.engine.assign(self.index, value, checked=not self.model.mid_round)
         self.model.touch()
 
     @property
@@ -66,6 +82,7 @@ class Player(StagedAgent):
     @present.setter
     def present(self, value: bool) -> None:
         self.model.engine.own.present[self.index] = bool(value)
+        self.model.touch()
 
     @property
     def aggregate(self) -> Any:

@@ -73,6 +73,16 @@ class Roster:
         shape = (self.dimension,) if self.dimension > 1 else ()
         return self.arrays(key, value, shape, infinite=infinite)
 
+    def point(self, key: str, value: Any) -> np.ndarray:
+        """One point of the strategy space. A number stands for every component."""
+        array, size = np.asarray(value), self.dimension
+        if array.dtype.kind not in "iufb" or array.shape not in ((), (size,)):
+            need = "a number" if size == 1 else f"a number or {size} numbers"
+            raise InputError(f"{key}: it must be {need}, and is {str(value)[:60]}.")
+        if not np.isfinite(array).all():
+            raise InputError(f"{key}: it must be finite, and is {str(value)[:60]}.")
+        return np.full(size, array, float).squeeze()
+
     def arrays(
         self, key: str, value: Any, shape: tuple[int, ...], *, infinite: bool = False
     ) -> np.ndarray:
@@ -84,7 +94,7 @@ class Roster:
         if each and array.shape == shape and isinstance(value, np.ndarray) and np.ptp(array):
             raise InputError(
                 f"{key}: there are {players} players and {players} components, so this list could "
-                "mean either. Write [[a, b, ...]] to give all players one vector, or a row for each."
+                "mean either. Write [[a, b, ...]] to give all one vector, or give a row for each."
             )
         if each or array.shape == (players, 1):
             array = array.reshape(players, *[1] * len(shape))

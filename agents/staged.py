@@ -27,7 +27,9 @@ class StagedAgent(mesa.Agent):
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Only the agent driver would call a method that is replaced on one agent.
-        if callable(value) and inspect.isfunction(getattr(type(self), name, None)):
+        if callable(value) and (
+            name == "__class__" or inspect.isfunction(getattr(type(self), name, None))
+        ):
             self.model.by_agent = True
         super().__setattr__(name, value)
 
@@ -35,6 +37,6 @@ class StagedAgent(mesa.Agent):
         """Called on every agent at the end of each round, for a subclass to use."""
 
     def remove(self) -> None:
-        """Leave the game for good."""
+        """Leave `model.agents`, and be absent from every later round."""
         self.model.apply({"leave": [self.label]})
         super().remove()

@@ -1,6 +1,6 @@
 """A population in which players learn by different rules."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -33,6 +33,7 @@ class Mixed(Rule):
     """
 
     kind: str = "mixed"
+    displaces: ClassVar = {"shares": ("assignment",)}
     rules: list[Annotated[Rule, Rule.chosen()]] = Field(min_length=1, max_length=8)
     shares: list[Annotated[float, Field(ge=0)]] | None = None
     assignment: Values = None
@@ -41,6 +42,8 @@ class Mixed(Rule):
         return [member for rule in self.rules for member in rule.members()]
 
     def bind(self, setting: Setting) -> Record:
+        if any(rule.average for rule in self.rules):
+            raise InputError("rule.rules: averaging is for all players or none. Set rule.average.")
         positions = self.positions(setting.roster)
         record = self.rules[0].bind(setting)
         for position, rule in enumerate(self.rules[1:], start=1):

@@ -1,9 +1,9 @@
 """The base of every learning rule."""
 
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, get_args
 
 from ..compiled import Record, equation
-from ..parts import Family
+from ..parts import Family, Values
 from ..roster import Roster
 from .turn import Turn
 
@@ -15,6 +15,10 @@ class Setting(Protocol):
     def roster(self) -> Roster: ...
     @property
     def region(self) -> Record: ...
+    @property
+    def start(self) -> Any: ...
+    @property
+    def equilibrium(self) -> Any: ...
     @property
     def safe_damping(self) -> float:
         """A share of the way to the best response that does not overshoot the equilibrium."""
@@ -50,6 +54,11 @@ class Rule(Family):
         return 1.0
 
     def bind(self, setting: Setting) -> Record:
-        """The rule as a record, in which `self` has the settings that are numbers."""
-        numbers = {name: v for name, v in self.settings().items() if isinstance(v, int | float)}
+        """The rule as a record, in which `self` has the settings that are numbers or `Values`."""
+        numbers = {}
+        for name, value in self.settings().items():
+            if get_args(Values)[1] in type(self).model_fields[name].metadata:
+                numbers[name] = setting.roster.values(f"rule.{name}", value)
+            elif isinstance(value, int | float):
+                numbers[name] = value
         return self.record(**numbers)

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -35,11 +35,21 @@ def console(stderr: bool = False) -> "Console":
     return Console(markup=False, highlight=False, emoji=False, stderr=stderr)
 
 
-def fresh_folder(name: str) -> Path:
-    """`results/NAME`, or the first of `results/NAME-2` and so on that does not exist."""
-    stem = Path(name).stem
+def fresh_folder(name: str, claim: bool = False) -> Path:
+    """`results/NAME`, or the first of `results/NAME-2` and so on that does not exist.
+
+    To `claim` it is to make it, so that two commands side by side never choose the same one.
+    """
+    stem = Path(name).absolute().stem
     folders = (Path("results", stem if n == 1 else f"{stem}-{n}") for n in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    return next(f for f in folders if not f.exists() and (not claim or _made(f)))
+
+
+def _made(folder: Path) -> bool:
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        return True
+    return False
 
 
 @contextmanager

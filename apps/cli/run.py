@@ -49,17 +49,20 @@ def run(
     from ..figures.series import draw_result
 
     loaded = load(experiment, changes(assignments))
-    out = out or fresh_folder(experiment)
-    require_room(out, overwrite)
+    require_room(out or fresh_folder(experiment), overwrite)
     engine = loaded.seeded().engine(threads or cores())
     with stop_on_interrupt() as stop:
         result = _play(engine, Path(experiment).stem, stop)
         extras = {"figure.png": partial(draw_result, result, title=Path(experiment).stem)}
-        if graphml:
-            extras["graph.graphml"] = partial(_export, result, graphml == "expected")
+        out = out or fresh_folder(experiment, claim=True)
         result.save(out, overwrite, extras)
     _summarise(result, drew_seed=loaded.seed is None)
-    _finish(result, out)
+    stopped = result.rounds < loaded.rounds
+    _say_where(result, out, stopped)
+    if graphml:  # last, so that a graph that is too large costs nothing else
+        _export(result, graphml == "expected", out / "graph.graphml")
+    if stopped:
+        raise typer.Exit(INTERRUPTED)
 
 
 def compare(
@@ -83,8 +86,9 @@ def compare(
 
     loaded = load(experiment, changes(assignments)).seeded()
     variants = rule_variants(loaded, [name.strip() for name in rules.split(",") if name.strip()])
-    out = out or fresh_folder(f"{Path(experiment).stem}-rules")
-    for folder in (out, *(out / name for name in variants)):
+    default = f"{Path(experiment).stem}-rules"
+    planned = out or fresh_folder(default)
+    for folder in (planned, *(planned / name for name in variants)):
         require_room(folder, overwrite)
     results, terminal = {}, console()
     with stop_on_interrupt() as stop:
@@ -96,9 +100,11 @@ def compare(
                     raise
                 terminal.print(f"{name}: {error}")
                 continue
+            out = out or fresh_folder(default, claim=True)
             results[name].save(out / name, overwrite)
             if stop.is_set():
                 break
+        assert out is not None
         table = side_by_side(results)
         write_csv(table, out / "series.csv")
         with atomic_path(out / "figure.png") as path:
@@ -106,7 +112,9 @@ def compare(
     last = table.groupby("rule", sort=False).last()
     shown = [name for name in ("round", "deviation", "regret", "average_regret") if name in last]
     terminal.print(f"Seed {loaded.seed}\n{last[shown].to_string(float_format='{:.4g}'.format)}")
-    _finish(list(results.values())[-1], out)
+    _say_where(list(results.values())[-1], out, stop.is_set())
+    if stop.is_set():
+        raise typer.Exit(INTERRUPTED)
 
 
 def _play(engine: "Engine", label: str, stop: Event) -> "Result":
@@ -121,11 +129,13 @@ def _play(engine: "Engine", label: str, stop: Event) -> "Result":
 def _export(result: "Result", expected: bool, path: Path) -> None:
     """A result keeps no graph, so its first replica is played again."""
     from ... import model
+    from ...model.files import atomic_path
 
     kind = "GradientPlay" if result.experiment.model == "gradient-play" else "CompetingDiffusion"
-    replica = getattr(model, kind)(result.experiment, rounds_per_step=result.rounds)
+    replica = getattr(model, kind)(result.experiment, rounds_per_step=result.rounds or 1)
     replica.step()
-    path.write_bytes(replica.graphml(expected))
+    with atomic_path(path) as draft:
+        draft.write_bytes(replica.graphml(expected))
 
 
 def _summarise(result: "Result", drew_seed: bool) -> None:
@@ -144,8 +154,6 @@ def _summarise(result: "Result", drew_seed: bool) -> None:
             terminal.print(note, soft_wrap=True)
 
 
-def _finish(result: "Result", out: Path) -> None:
-    if result.rounds < result.experiment.rounds:
-        console().print(f"Stopped early. Saved {result.rounds:,} rounds in {out}", soft_wrap=True)
-        raise typer.Exit(INTERRUPTED)
-    console().print(f"Saved in {out}", soft_wrap=True)
+def _say_where(result: "Result", out: Path, stopped: bool) -> None:
+    saved = f"Stopped early. Saved {result.rounds:,} rounds" if stopped else "Saved"
+    console().print(f"{saved} in {out}", soft_wrap=True)

@@ -1,5 +1,6 @@
 """Finding and parsing TOML files, the bundled ones included. Nothing heavy is imported here."""
 
+import codecs
 import difflib
 import tomllib
 from pathlib import Path
@@ -31,8 +32,9 @@ def locate(name: str | Path, collection: str = "experiments") -> Path:
 
 def parse(source: Source) -> dict[str, Any]:
     """The tables of a TOML file."""
+    wide = source.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # PowerShell's
     try:
-        return tomllib.loads(source.content.decode("utf-8-sig"))
+        return tomllib.loads(source.content.decode("utf-16" if wide else "utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{source.name} is not UTF-8 text. Save it as UTF-8.") from None
     except RecursionError:

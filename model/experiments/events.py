@@ -1,13 +1,15 @@
 """Events: changes that land on an exact round, and the situation that they leave behind."""
 
+from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from ...agents.errors import InputError
 from ...agents.parts import Numbers, Part
+from .inputs import opened
 from .keys import flatten
 
 if TYPE_CHECKING:
@@ -38,11 +40,21 @@ class Event(Part):
 
     @field_validator("set")
     @classmethod
-    def _dotted(cls, changes: dict[str, Any]) -> dict[str, Any]:
+    def _dotted(cls, changes: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         changes = flatten(changes)
         if fixed := [key for key in changes if key.split(".")[0] in _FIXED]:
             raise InputError(f'"{fixed[0]}" cannot change during a run.')
-        return changes
+        return {k: opened(v, info) if k.endswith(".path") else v for k, v in changes.items()}
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if loops := [first for first, second in self.add if first == second]:
+            raise InputError(f'a player cannot be linked to itself, as "{loops[0]}" would be.')
+        if self.until is not None and self.every is None:
+            raise InputError("until needs every. To undo a change, add a second event.")
+        if self.until is not None and self.until < self.round:
+            raise InputError(f"until must be at least the event's round, {self.round}.")
+        return self
 
     def next_round(self, earliest: int) -> int | None:
         """The first round from `earliest` on at which this event happens, if there is one."""
@@ -78,8 +90,8 @@ class Situation:
     away: frozenset[str] = frozenset()
     held: Mapping[str, Any] = field(default_factory=dict)
     """The strategy of each agent that is kept from learning."""
-    links: Mapping[tuple[str, str], float] = field(default_factory=dict)
-    """Links cut (weight 0) or added for certain, oldest change first."""
+    links: Mapping[tuple[str, str], float] = field(default_factory=OrderedDict)
+    """Links cut (weight 0) or added for certain, oldest first: u–v can undo an earlier v–u."""
     restarted: int = 0
     """The round from which the step sizes count."""
 
@@ -93,6 +105,6 @@ class Situation:
             held={
                 id: s for id, s in {**self.held, **event.hold}.items() if id not in event.release
             },
-            links=kept | edits,
+            links=OrderedDict(kept | edits),
             restarted=round if event.restart_steps else self.restarted,
         )

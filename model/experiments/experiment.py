@@ -4,10 +4,11 @@ import secrets
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import Field, ValidationError, field_validator
+import numpy as np
+from pydantic import Field, ValidationError
 
 from ...agents.errors import InputError
-from ...agents.parts import Part, Values
+from ...agents.parts import Part, Values, explained
 from .. import limits
 from ..sources import Source
 from .events import Event
@@ -37,16 +38,13 @@ class Experiment(Part):
     players: PlayerTable | None = None
     events: list[Event] = Field(default=[])
 
-    @field_validator("format")
-    @classmethod
-    def _known_format(cls, version: int) -> int:
-        if version != FORMAT:
-            raise InputError(f"this netgames reads format {FORMAT}, not {version}. Upgrade it.")
-        return version
-
     @classmethod
     def checked(cls, settings: Mapping[str, Any], opener: Opener = Source.read) -> Self:
         """The experiment with these settings, or one error that names the key and the fix."""
+        if (version := settings.get("format", FORMAT)) != FORMAT:  # before its keys are judged
+            raise InputError(
+                f"format: this netgames reads format {FORMAT}, not {version}. Upgrade it."
+            )
         try:
             return cls.model_validate(settings, context={"opener": opener})
         except ValidationError as error:
@@ -65,19 +63,17 @@ class Experiment(Part):
         raise NotImplementedError
 
 
+def seed_from(rng: Any) -> int:
+    """An integer is the seed itself. Anything else that Mesa takes as `rng` is drawn from."""
+    if isinstance(rng, int | np.integer):
+        return int(rng)
+    try:
+        return int(np.random.default_rng(rng).integers(2**63))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"rng: it must be a whole number or a Generator, and is {rng!r}."
+        ) from None
+
+
 def refuse_files(path: Any) -> Source:
     raise InputError(f'the file "{path}" cannot be read from here.')
-
-
-def explained(error: ValidationError) -> InputError:
-    """Pydantic's first complaint, as one sentence that begins with the dotted key."""
-    first = error.errors()[0]
-    key = ".".join(map(str, first["loc"]))
-    if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
-        problem = str(cause)
-    elif first["type"] == "missing":
-        problem = "this key is required."
-    else:
-        need = first["msg"].replace("Input should", "it must")
-        problem = f"{need[0].lower()}{need[1:]}, and is {str(first['input'])[:60]}."
-    return InputError(f"{key}: {problem}" if key else problem[0].upper() + problem[1:])

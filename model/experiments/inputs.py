@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _source(value: Any, info: ValidationInfo) -> Source:
+def opened(value: Any, info: ValidationInfo) -> Source:
+    """The file that a setting names, through the opener that the experiment is checked with."""
     if isinstance(value, Source):
         return value
     if not isinstance(value, str | Path):
@@ -25,7 +26,7 @@ def _source(value: Any, info: ValidationInfo) -> Source:
     return (info.context or {}).get("opener", Source.read)(value)
 
 
-InputFile = Annotated[Source, PlainValidator(_source)]
+InputFile = Annotated[Source, PlainValidator(opened)]
 """A path, which is read at once, so that the experiment holds everything that it needs."""
 
 
@@ -42,6 +43,8 @@ class PlayerTable(Part):
     @classmethod
     def _adopt(cls, value: Any) -> Any:
         """A path or a DataFrame alone stands for the table."""
+        if isinstance(value, int):
+            raise InputError("it names a table of players. For their number, set network.players.")
         if hasattr(value, "to_csv"):
             named = {"id"} & {str(name).lower() for name in value.columns}
             text = value.to_csv(index=not named, index_label="id")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.errors import InputError
-from ...agents.parts import Part, Switched
+from ...agents.parts import Edited, Family, Part
 
 
 def assign(settings: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -54,7 +54,9 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 def _opened(node: Any) -> Any:
     """A shallow copy that can be changed."""
     if isinstance(node, Part):
-        return node.given() | ({"kind": node.kind} if hasattr(node, "kind") else {})  # pyright: ignore
+        opened = Edited(node.given() | ({"kind": node.kind} if isinstance(node, Family) else {}))
+        opened.origin = node
+        return opened
     if isinstance(node, np.ndarray):
         return node.tolist()
     if isinstance(node, list | tuple):
@@ -66,6 +68,8 @@ def _assigned(node: Any, path: list[str], value: Any, key: str) -> Any:
     if not path:
         return value
     node, (name, *rest) = _opened(node), path
+    if key == ".".join(["participation", *path]) and isinstance(node, int | float | list):
+        node = {"probability": node}  # the shorthand
     if isinstance(node, list):
         if name.isdecimal() and int(name) < len(node):
             node[int(name)] = _assigned(node[int(name)], rest, value, key)
@@ -76,11 +80,13 @@ def _assigned(node: Any, path: list[str], value: Any, key: str) -> Any:
         return [_assigned(item, rest if name == "*" else path, value, key) for item in node]
     if not isinstance(node, dict):
         node = {"kind": node} if isinstance(node, str) and "." not in node else _table(node, key)
-    if path == ["kind"] and node.get("kind") != value:
-        node = Switched(node)
-    elif isinstance(node, Switched):
+    node = Edited(node)
+    if path != ["kind"] or node.get("kind") != value:
+        node.switched |= path == ["kind"]
         node.inherited.discard(name)
-    node[name] = _assigned(node.get(name), rest, value, key)
+    default = None if node.switched else getattr(node.origin, name, None)
+    earlier = node.get(name, default if isinstance(default, float | Part) else None)
+    node[name] = _assigned(earlier, rest, value, key)
     return node
 
 

@@ -20,6 +20,8 @@ _MODELS = {
     "gradient-play": ("..gradient_play.experiment", "PlayExperiment"),
     "competing-diffusion": ("..diffusion.experiment", "DiffusionExperiment"),
 }
+# A path written on Windows has backslashes, and in "data\ties.csv" TOML has read one as a tab.
+_WINDOWS = str.maketrans({"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"})
 
 
 def load(
@@ -51,8 +53,7 @@ def load(
     typed = {str(value) for value in changes.values() if isinstance(value, str | Path)}
 
     def read(name: Any) -> Source:
-        portable = str(name).replace("\\", "/")  # as a file written on Windows has it
-        return Source.read(name if str(name) in typed else folder / portable)
+        return Source.read(name if str(name) in typed else folder / str(name).translate(_WINDOWS))
 
     module, name = _MODELS[model]
     kind = getattr(importlib.import_module(module, __package__), name)

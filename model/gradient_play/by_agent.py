@@ -1,14 +1,31 @@
 """What the agents need of the engine when their own methods play a round."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...agents.draws import derive
+from ...agents.player import Player
 from ...agents.rules.turn import Turn
 from ..kernels import kernel
 from . import rounds
 from .engine import PlayEngine
+
+
+class _OwnTurn(Turn):
+    """A turn that asks the player, so that every rule sees what a subclass has overridden."""
+
+    agent: Player
+
+    def gradient(self) -> Any:
+        return self.agent.gradient()
+
+    def paid(self) -> float:
+        return self.agent.cost(self.strategy)
+
+    def best_response(self) -> Any:
+        return self.agent.best_response()
 
 
 class Round:
@@ -20,8 +37,11 @@ class Round:
         self.step, self.decay, self.mover, self.exploration = rounds.timing(
             engine.setup, self.key, number
         )
-        self.drawn: list[bool] = []
-        """Whom chance brings to the round."""
+
+    @cached_property
+    def drawn(self) -> list[bool]:
+        """Whom chance brings to the round. Once it is over, those who came."""
+        return (self.engine.own.present == 1).tolist()
 
     def open(self) -> None:
         engine, state, setup = self.engine, self.engine.own, self.engine.setup
@@ -39,11 +59,14 @@ class Round:
     def moves(self, index: int) -> bool:
         return rounds.moves(self.engine.setup, self.engine.own, self.mover, index)
 
-    def turn(self, index: int) -> Turn:
+    def turn(self, player: Player) -> Turn:
+        index = player.index
         state, (cost, region, _) = self.engine.own, self.engine.world.players[index]
         s, z, memory = state.strategy[index], state.aggregate[index], state.memory[index]
         known = state.updates[index], cost, region, memory, self.exploration, index, None
-        return Turn(s, z, self.step, self.decay, *known)
+        turn = _OwnTurn(s, z, self.step, self.decay, *known)
+        turn.agent = player
+        return turn
 
     def close(self) -> None:
         engine, state, setup = self.engine, self.engine.own, self.engine.setup

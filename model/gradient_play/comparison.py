@@ -13,12 +13,12 @@ if TYPE_CHECKING:
 
 
 def rule_variants(experiment: Experiment, kinds: Sequence[str]) -> dict[str, Experiment]:
-    """The experiment under each kind of rule. With no kinds, under every one that applies."""
+    """The experiment under each kind of rule. With no kinds, under each that applies."""
     if not isinstance(experiment, PlayExperiment):
         raise InputError("model: learning rules belong to gradient play. Use `sweep` for teams.")
     if not kinds:
         mirror = ["mirror"] * (experiment.strategies.kind == "simplex")
-        kinds = ["gradient", "optimistic", "best-response", *mirror, "bandit"]
+        kinds = ["gradient", "optimistic", "best-response", *mirror, "bandit", experiment.rule.kind]
     variants = {kind: experiment.updated({"rule.kind": kind}) for kind in kinds}
     for variant in variants.values():
         _ = variant.world().rule  # so that a rule that does not fit is refused before any runs

@@ -1,6 +1,7 @@
 """The compiled driver of gradient play: every replica's state, and the means to advance it."""
 
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from numba.core.errors import NumbaError
 
 from ...agents.draws import SENDERS, derive
 from ...agents.errors import DivergenceError, InputError
-from ...agents.roster import Roster
 from ...agents.vectors import row
 from .. import limits
 from ..experiments.events import Event, Situation
@@ -33,7 +33,7 @@ class PlayEngine(Engine):
         world, replicas = self.world, self.experiment.replicas
         shape, players = world.start.shape, len(world.roster)
         links = world.law.listed.weights.nnz if world.experiment.network.mean_outage else 0
-        numbers = world.start.size * (6 + _slots(world)) + 6 * players
+        numbers = world.start.size * (6 + _slots(world)) + 6 * players + 5 * len(MEASURES)
         limits.require_memory(
             f"A run of {replicas:,} replicas of {players:,} players",
             replicas * (8 * numbers + links),
@@ -58,6 +58,7 @@ class PlayEngine(Engine):
         )
         self.failure: DivergenceError | None = None
         self.interpreted = getattr(world.cost, "interpreted", False)
+        self.averaged_from = 0
         self._played = self.situation, self.state.link_memory
         self._played_world = world
         _require_runnable(world)
@@ -91,6 +92,7 @@ class PlayEngine(Engine):
             schedule=world.schedule,
             restarted=self.situation.restarted,
             averaging=rule.average,
+            averaged_from=self.averaged_from,
             ceiling=min(float(BLOW_UP * size), 1e150) ** 2,
             form=form,
             own_form=None if theirs or getattr(world.cost, "needs_arrays", False) else form,
@@ -125,7 +127,7 @@ class PlayEngine(Engine):
     def fail(self, round: int, replica: int) -> None:
         """Stop for good, and say why."""
         state = row(self.state, replica)  # pyright: ignore[reportArgumentType]
-        advice = "Try smaller steps (steps.scale) or a bounded strategy set."
+        advice = 'Try smaller steps (steps.kind = "constant", steps.scale) or bound the strategies.'
         if not np.isfinite(state.regret).all():
             advice = (
                 "A cost was undefined or had no minimum. Bound the strategies (strategies.low and "
@@ -145,15 +147,16 @@ class PlayEngine(Engine):
     # Changes
 
     def check(self, situation: Situation, event: Event) -> None:
+        for key in ("leave", "rejoin", "hold", "release", "cut", "add"):
+            named = getattr(event, key)
+            for player in chain(*named) if key in ("cut", "add") else named:
+                self.world.roster.position(key, player)
         world = World(situation, self.world)
         if world.start.shape != self.world.start.shape or (
             world.roster.ids is not self.world.roster.ids
             and world.roster.labels != self.world.roster.labels
         ):
             raise InputError("the players and their dimension are fixed. Use leave and rejoin.")
-        for key in ("leave", "rejoin", "release"):
-            for player in getattr(event, key):
-                world.roster.position(key, player)
         _require_runnable(world)
         self._checked = world
 
@@ -170,15 +173,22 @@ class PlayEngine(Engine):
             carry = getattr(world.sampler, "carry", lambda _, memory: memory[:, :0].copy())
             state = state._replace(link_memory=carry(before.sampler, state.link_memory))
         if world.experiment.rule.average and not before.experiment.rule.average:
-            state.average[:] = state.strategy
+            state.average[:], self.averaged_from = state.strategy, self.round
+        if event.restart_steps:
+            self.averaged_from = self.round
+        # Those who return start afresh, and do not first sit out a spell of absence.
+        state.present[(state.present == 0) & before.away & ~world.away] = UNKNOWN
         self.state, self.world = state, world
+        self.interpreted = getattr(world.cost, "interpreted", False)
+        if self.round == 0:
+            self._played, self._played_world = (situation, state.link_memory), world
         for name in ("setup", "driver", "own"):
             vars(self).pop(name, None)
 
-    def assign(self, index: int, strategy: Any) -> None:
-        """Set one player's strategy in the first replica."""
-        if not (isinstance(strategy, float) and self.own.strategy.ndim == 1):
-            strategy = Roster([index], self.world.roster.dimension).vectors("strategy", strategy)[0]
+    def assign(self, index: int, strategy: Any, checked: bool = True) -> None:
+        """Set one player's strategy in the first replica. Unchecked, NaN is left to diverge."""
+        if checked or np.shape(strategy) != self.own.strategy.shape[1:]:
+            strategy = self.world.roster.point("strategy", strategy)
         self.own.strategy[index] = strategy
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The Mesa model of gradient play."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import networkx as nx
@@ -8,6 +8,7 @@ import numpy as np
 from mesa.agentset import AgentSet
 
 from ...agents.player import Player
+from .. import limits
 from ..experiments.loading import Described
 from ..networks.graphs import to_networkx
 from ..running.clock import Reading, RoundsModel
@@ -49,8 +50,7 @@ class GradientPlay(RoundsModel):
     ) -> None:
         self._graph: tuple[int, nx.Graph] | None = None
         self._round: Round | None = None
-        self.shown: dict[Hashable, Any] = {}
-        """P_jj s_j for each node: what neighbours can sense while agents play a round."""
+        self._shown: dict[Hashable, Any] | None = None
         super().__init__(
             experiment,
             settings,
@@ -64,15 +64,27 @@ class GradientPlay(RoundsModel):
     def play_round(self) -> None:
         """Everyone finishes a stage before anyone starts the next, so updates are simultaneous."""
         self._round = round = Round(self.engine, self.round)
-        round.open()
-        self.players.do("join")
-        self.shown = {player.node: player.strategy * player.present for player in self.players}
-        self.players.do("sense")
-        self.players.do("reflect")
-        self.players.do("update")
+        try:
+            round.open()
+            self.players.do("join")
+            self._shown = self.shown
+            self.players.do("sense")
+            self.players.do("reflect")
+            self.players.do("update")
+            round.close()
+        finally:
+            self._round = self._shown = None
+        self.touch()
         self.players.do("step")
-        round.close()
-        self._round = None
+
+    @property
+    def mid_round(self) -> bool:
+        return self._round is not None
+
+    @property
+    def shown(self) -> dict[Hashable, Any]:
+        """P_jj s_j for each node: what its neighbours can sense."""
+        return self._shown or {p.node: p.strategy * p.present for p in self.players}
 
     @property
     def this_round(self) -> Round:
@@ -82,6 +94,10 @@ class GradientPlay(RoundsModel):
     @property
     def players(self) -> AgentSet[Player]:
         return self.members
+
+    def player(self, id: Hashable) -> Player:
+        """The player with this id, which is its node in `graph`."""
+        return self.member(self._engine.world.roster.position("id", id))
 
     def nodes(self) -> Sequence[Hashable]:
         return self._engine.world.roster.ids
@@ -93,15 +109,24 @@ class GradientPlay(RoundsModel):
         Absent players are in it, and count for nothing. Before any round it is the first round's.
         """
         if self._graph is None or self._graph[0] != self.round:
+            size = 400 * self.engine.world.law.expected_links
+            limits.require_memory("The round's graph in networkx", size)
             links, directed = self.engine.links()
             self._graph = self.round, to_networkx(self.nodes(), *links[:3], directed)
         return self._graph[1]
+
+    def apply(self, change: Mapping[str, Any]) -> None:
+        super().apply(change)
+        if self.round == 0:  # the graph on show is still to be played, and may have changed
+            self._graph = None
 
     @property
     def expected_graph(self) -> nx.Graph:
         """Ḡ, with every possible link at its mean weight."""
         law = self.engine.world.law
+        limits.require_memory("The expected graph in networkx", 400 * law.row_sums(0, 0).sum())
         mean = (law.listed.matrix(1, 1) * law.weight_moment(1)).tocoo()
+        mean.eliminate_zeros()
         return to_networkx(self.nodes(), mean.row, mean.col, mean.data, law.directed)
 
     @property
@@ -112,4 +137,5 @@ class GradientPlay(RoundsModel):
     @property
     def equilibrium(self) -> np.ndarray | None:
         """s̄, the equilibrium now in force, or None if there is no single one."""
-        return self.engine.world.equilibrium.strategies
+        strategies = self.engine.world.equilibrium.strategies
+        return None if strategies is None else strategies.copy()

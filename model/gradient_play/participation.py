@@ -67,7 +67,7 @@ class Independent(Participation):
 
 
 class Markov(Participation):
-    """Players attend a share `probability` of rounds, and stay away for `mean_absence` on average."""
+    """Players attend a share `probability` of rounds. An absence averages `mean_absence` rounds."""
 
     kind: str = "markov"
     mean_absence: Values = 5.0

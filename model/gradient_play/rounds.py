@@ -39,6 +39,7 @@ class Setup(NamedTuple):
     schedule: Schedule
     restarted: int
     averaging: bool
+    averaged_from: int
     ceiling: float
     """A squared strategy this large means that the run has diverged."""
     form: tuple[float, ...]
@@ -130,7 +131,7 @@ def settle(setup: Setup, state: State, round: int, first: int, last: int) -> Non
         state.attended_regret_sum[i] += state.regret[i] * state.present[i]
         state.attended[i] += state.present[i]
     if setup.averaging:
-        form, share = setup.form, 1.0 / (round - setup.restarted + 1)
+        form, share = setup.form, 1.0 / (round - setup.averaged_from + 1)
         for i in range(np.uint64(first), np.uint64(last)):
             average = row(state.average, i, form)
             put(state.average, i, average + share * (row(state.strategy, i, form) - average))

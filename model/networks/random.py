@@ -1,7 +1,7 @@
 """Networks that are stated by the probability of each link."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -44,6 +44,7 @@ class ErdosRenyi(_Random):
     """Every link has the same probability, given outright or through the mean degree."""
 
     kind: str = "erdos-renyi"
+    displaces: ClassVar = {"link_probability": ("mean_degree",)}
     players: Count | None = None
     link_probability: Probability = 0.3
     mean_degree: float | None = Field(default=None, ge=0)
@@ -63,6 +64,12 @@ class StochasticBlocks(_Random):
     """Communities, linked `within` and `between` them, or by a matrix with a row for each."""
 
     kind: str = "stochastic-blocks"
+    displaces: ClassVar = {
+        **dict.fromkeys(("kind", "within", "between"), ("link_probability",)),
+        "sizes": ("players",),
+        "blocks": ("sizes", "membership"),
+        "membership": ("sizes",),
+    }
     players: Count | None = None
     blocks: int = Field(default=2, ge=1, le=10_000)
     sizes: list[Count] | None = Field(default=None, min_length=1)
@@ -74,6 +81,11 @@ class StochasticBlocks(_Random):
     link_probability: Numbers = None
 
     def populate(self, seed: int, table: PlayerTable | None) -> Population:
+        if self.sizes and self.players not in (None, sum(self.sizes)):
+            raise InputError(
+                f"network.players: it is {self.players}, and network.sizes add up to "
+                f"{sum(self.sizes)}. Give one of them."
+            )
         roster = numbered(sum(self.sizes) if self.sizes else self.players, table)
         stated = self.link_probability is not None and self.link_probability.ndim > 0
         count = len(self.link_probability) if stated else self.blocks
@@ -101,6 +113,7 @@ class ChungLu(_Random):
     """p_ij = min(1, d_i d_j / Σd), for given `degrees` or a power law with a `mean_degree`."""
 
     kind: str = "chung-lu"
+    displaces: ClassVar = dict.fromkeys(("mean_degree", "exponent"), ("degrees",))
     players: Count | None = None
     degrees: Values = None
     mean_degree: float = Field(default=5.0, gt=0)

@@ -3,19 +3,20 @@
 import inspect
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property
 from operator import attrgetter, is_not
 from typing import Any, ClassVar
 
 import mesa
 import numpy as np
 from mesa.agentset import AgentSet
+from mesa.experimental.mesa_signals import ObservableSignals
 from pydantic import ValidationError
 
 from ...agents.errors import DivergenceError, InputError
+from ...agents.parts import explained
 from ...agents.staged import StagedAgent
 from ..experiments.events import Event, next_round
-from ..experiments.experiment import Experiment, explained
+from ..experiments.experiment import Experiment, refuse_files, seed_from
 from ..experiments.loading import Described, load
 from .collector import ThinningCollector
 from .engine import Engine
@@ -64,8 +65,15 @@ class RoundsModel(mesa.Model):
         record_agents: bool,
     ) -> None:
         if not isinstance(rounds_per_step, int | np.integer) or rounds_per_step < 1:
-            raise InputError(f"rounds_per_step: it must be 1 or more, and is {rounds_per_step}.")
-        changes = {**settings, "replicas": 1} | ({} if rng is None else {"seed": _seed_from(rng)})
+            raise InputError(
+                f"rounds_per_step: it must be a whole number from 1, and is {rounds_per_step!r}."
+            )
+        if not (isinstance(agent_class, type) and issubclass(agent_class, self.stock_class)):
+            raise InputError(
+                f"{self.stock_class.__name__.lower()}_class: it must be a subclass of "
+                f"{self.stock_class.__name__}, and is {agent_class!r}."
+            )
+        changes = {**settings, "replicas": 1} | ({} if rng is None else {"seed": seed_from(rng)})
         self.experiment: Experiment = load(experiment or {"model": self.name}, changes).seeded()
         """The settings, with the seed and every change made so far, which repeat this run."""
         if self.experiment.model != self.name:
@@ -74,14 +82,16 @@ class RoundsModel(mesa.Model):
                 f"which {type(self).__name__} cannot run."
             )
         super().__init__(rng=self.experiment.seed)
-        self.rounds_per_step = int(rounds_per_step)
+        self._rounds_per_step = int(rounds_per_step)
         self.agent_class = agent_class
-        self.by_agent = by_agent or agent_class is not self.stock_class
-        """Whether each agent's own methods play the rounds, in place of the compiled driver."""
         self._engine = self.experiment.engine(cores())
         self._caught_up = self.time
         self._readings: dict[str, float] | None = None
-        if self.by_agent:
+        self._members: list[StagedAgent] | None = None
+        self._by_agent = False
+        self._waiting: list[Event] = []
+        if by_agent or agent_class is not self.stock_class:
+            self.by_agent = True
             len(self.members)  # a user's agents may do something when they are made
         self._schedule_next_event()
         every = self.experiment.record_every
@@ -107,15 +117,43 @@ class RoundsModel(mesa.Model):
         """The agents' ids, in order."""
         raise NotImplementedError
 
+    @property
+    def mid_round(self) -> bool:
+        """Whether the agents are between the stages of a round."""
+        return False
+
+    @property
+    def rounds_per_step(self) -> int:
+        """It cannot change, since Mesa's time stands for a round."""
+        return self._rounds_per_step
+
+    @property
+    def by_agent(self) -> bool:
+        """Whether each agent's own methods play the rounds, in place of the compiled driver."""
+        return self._by_agent
+
+    @by_agent.setter
+    def by_agent(self, wanted: bool) -> None:
+        self._catch_up()  # the rounds so far belong to the driver so far
+        if wanted != self._by_agent:
+            # A user's agents have state that we cannot watch, so they never lag behind the clock.
+            follow = self.observe if wanted else self.unobserve
+            follow("time", ObservableSignals.CHANGED, self._catch_up)
+            self._by_agent = wanted
+
     # The state
 
     @property
     def engine(self) -> Any:
         """The arrays that hold the state, brought up to the clock."""
+        if self.time != self._caught_up:
+            self._catch_up()
+        return self._engine
+
+    def _catch_up(self, *_: Any) -> None:
         if (time := self.time) != self._caught_up:
             self._caught_up = time
             self._play_until(self._round_at(time))
-        return self._engine
 
     @property
     def round(self) -> int:
@@ -142,11 +180,14 @@ class RoundsModel(mesa.Model):
         return -self.experiment.rounds % self.rounds_per_step
 
     def _play_until(self, round: int) -> None:
-        self.by_agent = self.by_agent or self._is_overridden()
+        if not self._by_agent and self._is_overridden():
+            self.by_agent = True
         try:
             while self.by_agent and self._engine.round < round:
                 self.play_round()
                 self.touch()
+                while self._waiting:
+                    self._apply(self._waiting.pop(0))
             self._advance(round)
         except DivergenceError:
             self.running = False
@@ -171,11 +212,27 @@ class RoundsModel(mesa.Model):
 
     # The agents, which are made only when someone asks for them
 
-    @cached_property
+    @property
     def members(self) -> AgentSet[Any]:
-        """The players or teammates, in order, without any other agents that a user has added."""
-        made = [self.agent_class(self, index, node) for index, node in enumerate(self.nodes())]
-        return AgentSet(made, random=self.random)
+        """The players or teammates in order, even removed ones, without a user's other agents."""
+        if self._members is None:
+            self._members, self._member_set = [], AgentSet([], random=self.random)
+            for index, node in enumerate(self.nodes()):
+                self._members.append(self.agent_class(self, index, node))  # the set's hold is weak
+                self._member_set.add(self._members[-1])
+        return self._member_set
+
+    def member(self, index: int) -> Any:
+        """The agent whose state is in this row."""
+        len(self.members)
+        return (self._members or [])[index]
+
+    def remove_all_agents(self) -> None:
+        """As one event, since each event solves for a new equilibrium."""
+        self.apply({"leave": [agent.label for agent in self.members]})
+        for agent in self.members:
+            mesa.Agent.remove(agent)
+        super().remove_all_agents()
 
     @property
     def agents(self) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -207,13 +264,24 @@ class RoundsModel(mesa.Model):
     # Events
 
     def apply(self, change: Mapping[str, Any]) -> None:
-        """Make a change now, given as an event's keys, and add it to `self.experiment`."""
+        """Make a change now, given as an event's keys, and add it to `self.experiment`.
+
+        One that an agent asks for in the middle of a round waits for the round's end.
+        """
         try:
-            event = Event.model_validate({**change, "round": self.round})
+            keys = {**change, "round": self.round}
+            event = Event.model_validate(keys, context={"opener": refuse_files})
         except ValidationError as error:
             raise explained(error) from None
         if event.every:
             raise InputError("every: a change made now cannot recur. Add it to the experiment.")
+        if self.mid_round:
+            self._waiting.append(event)
+        else:
+            self._apply(event)
+
+    def _apply(self, event: Event) -> None:
+        self.engine.apply_due()  # in the order in which a rerun has them
         self.engine.apply(event)
         self.experiment = self.experiment.updated({"events": [*self.experiment.events, event]})
         self.touch()
@@ -221,17 +289,10 @@ class RoundsModel(mesa.Model):
     def _schedule_next_event(self) -> None:
         due = next_round(self._engine.experiment.events, self._engine.round + 1)
         if due is not None:
-            late = self._spare_rounds if due > self.experiment.rounds else 0
+            late = self._spare_rounds if due >= self.experiment.rounds else 0
             self.schedule_event(self._apply_due_events, at=(due + late) / self.rounds_per_step)
 
     def _apply_due_events(self) -> None:
         self.engine.apply_due()
         self.touch()
         self._schedule_next_event()
-
-
-def _seed_from(rng: Any) -> int:
-    """An integer is the seed itself. Anything else that Mesa takes is drawn from."""
-    if isinstance(rng, int | np.integer):
-        return int(rng)
-    return int(np.random.default_rng(rng).integers(2**63))

@@ -5,12 +5,14 @@ from typing import Any
 import mesa
 
 MOST_ROWS = 10_000
+MOST_AGENT_RECORDS = 2_000_000
 
 
 class ThinningCollector(mesa.DataCollector):
     """A DataCollector that keeps the first row, the latest, and every `stride`-th between them.
 
-    Unless `record_every` fixes the stride, it doubles whenever the rows would pass `MOST_ROWS`.
+    Unless `record_every` fixes the stride, it doubles whenever the rows would pass `MOST_ROWS`, or
+    the agents' records `MOST_AGENT_RECORDS`.
     """
 
     def __init__(self, stride: int | None, **reporters: Any) -> None:
@@ -22,7 +24,9 @@ class ThinningCollector(mesa.DataCollector):
     def collect(self, model: mesa.Model) -> None:
         if self.collections and (self.collections - 1) % self.stride:
             self._drop(slice(-1, None))  # it was kept only for being the latest
-        if self.thins and len(self._collection_steps) > MOST_ROWS:
+        agents = len(model.agents) if self.agent_reporters else 1
+        most = min(MOST_ROWS, max(MOST_AGENT_RECORDS // max(agents, 1), 10))
+        if self.thins and len(self._collection_steps) > most:
             self._drop(slice(1, None, 2))
             self.stride *= 2
         super().collect(model)

@@ -30,6 +30,7 @@ class Engine(ABC):
         self.round = 0
         self.keys = replica_keys(experiment.seed, range(experiment.replicas))
         self.situation = Situation(experiment)
+        self._applied_in = -1
         self.start()
         self._rehearse_events()
         self.apply_due()
@@ -79,7 +80,10 @@ class Engine(ABC):
         self.situation = situation
 
     def apply_due(self) -> None:
-        """Apply the experiment's events that fall on the present round."""
+        """Apply the experiment's events that fall on the present round, unless that is done."""
+        if self._applied_in == self.round:
+            return
+        self._applied_in = self.round
         for event in self.experiment.events:
             if event.next_round(self.round) == self.round:
                 self.apply(event)

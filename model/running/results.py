@@ -55,7 +55,7 @@ class Result:
         overwrite: bool = False,
         extras: Mapping[str, Callable[[Path], None]] | None = None,
     ) -> None:
-        """Write the result to a folder, all of it or none. `extras` write further files, by name."""
+        """Write the result to a folder, all of it or none. `extras` write more files, by name."""
         from ..files import write_csv
 
         folder = Path(folder)
@@ -77,18 +77,34 @@ class Result:
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         """A result that `save` or `netgames run` wrote."""
-        import pandas as pd
-
         folder = Path(folder)
         if not (folder / "summary.json").is_file():
             raise InputError(f"{folder} holds no saved result.")
-        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-        series, agents = (
-            pd.read_csv(folder / name, float_precision="round_trip", converters={"id": str})
-            for name in ("series.csv", "agents.csv")
-        )
-        steady = {name: float("nan" if v is None else v) for name, v in summary["steady"].items()}
-        return cls(load(folder / "experiment.toml"), series, agents, steady, summary["notes"])
+        experiment = load(folder / "experiment.toml")  # which refuses a later format
+        try:
+            summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+            series, agents = _read(folder / "series.csv"), _read(folder / "agents.csv")
+            steady = {key: float("nan" if v is None else v) for key, v in summary["steady"].items()}
+            return cls(experiment, series, agents, steady, summary["notes"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"The result in {folder} is damaged: {error}") from None
+
+
+def _read(path: Path) -> "pd.DataFrame":
+    """A table as `write_csv` was given it: exact floats, and ids such as 007 and NA as text."""
+    from pyarrow import csv
+
+    frame = csv.read_csv(
+        path,
+        parse_options=csv.ParseOptions(newlines_in_values=True),
+        convert_options=csv.ConvertOptions(column_types={"id": "string"}, null_values=[""]),
+    ).to_pandas()
+    for name, column in frame.items():
+        if column.isna().all():
+            frame[name] = math.nan
+        elif column.dtype.kind == "O":  # an apostrophe kept spreadsheets from calculating a label
+            frame[name] = column.str.replace(r"^'(\s*[-=+@])", r"\1", regex=True)
+    return frame
 
 
 def require_room(folder: Path, overwrite: bool) -> None:

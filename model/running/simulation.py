@@ -10,7 +10,7 @@ import numpy as np
 from ...agents.errors import InputError
 from .. import limits
 from ..experiments.events import next_round
-from ..experiments.experiment import Experiment
+from ..experiments.experiment import Experiment, seed_from
 from ..experiments.loading import Described, load
 from .engine import Engine
 from .results import Result
@@ -36,8 +36,8 @@ def simulate(
     """
     if threads is not None and threads < 1:
         raise InputError(f"threads: it must be 1 or more, and is {threads}.")
-    if "rng" in settings:  # Mesa's word for it
-        settings["seed"] = settings.pop("rng")
+    if (rng := settings.pop("rng", None)) is not None:  # Mesa's word for it
+        settings["seed"] = seed_from(rng)
     engine = load(experiment, settings).seeded().engine(threads or cores())
     return run(engine, progress, stop)
 
@@ -50,7 +50,7 @@ def run(
     wanted = recorded_rounds(experiment)
     record = _Record(engine, steady_from=experiment.rounds - experiment.rounds // 4)
     most_stops = max(_SLICE_NUMBERS // (experiment.replicas * engine.width), 1)
-    length, done = 16, 0
+    length, done = 1, 0
     while done < len(wanted):
         event = next_round(experiment.events, engine.round + 1) or experiment.rounds
         end = min(engine.round + length, event, wanted[min(done + most_stops, len(wanted)) - 1])
