@@ -107,6 +107,7 @@ def _map(plot: Any, table: pd.DataFrame, keys: list[str], column: str) -> None:
         plot.grid(False)
     else:
         across, up = _positions(plot, "x", table[keys[0]]), _positions(plot, "y", table[keys[1]])
+        plot.set_axisbelow(True)
         drawn = plot.scatter(across, up, c=values, norm=norm, s=min(8000 / len(table), 80))
     plot.figure.colorbar(drawn, ax=plot)
     plot.set(title=_words(column), xlabel=literal(keys[0]), ylabel=literal(keys[1]))
@@ -139,7 +140,8 @@ def _by_round(plot: Any, folder: Path, key: str) -> None:
     plot.set(title=f"{_words(measure, '')} by round", xlabel="round")
     if (series[measure][series["round"] > 0] > 0).any():
         plot.set(xscale="log", yscale="log")
-    plot.legend(title=literal(key), ncols=1 + len(names) // 6, fontsize=8, loc="lower left")
+    short = literal(key.rpartition(".")[2])
+    plot.legend(title=short, title_fontsize=8, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _mark_lost(plot: Any, table: pd.DataFrame, x: np.ndarray, y: np.ndarray, **place: Any) -> bool:

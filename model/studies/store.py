@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from ..files.atomic import atomic_path
 FORMAT = 1
 MANIFEST, DATABASE, LOCK = "study.json", "points.sqlite", ".study.lock"
 _OURS = (DATABASE, "results.csv", "series.parquet", "figure.png", "experiment.toml", "inputs")
+_FIELDS = ("netgames", "model", "seed", "keys", "paired", "theory", "plot", "settings", "inputs")
 _PAGE = 1000
 
 # A point is the JSON of its values, with sorted keys. `design` has those that were last asked for.
@@ -37,7 +39,8 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
         return None
     try:
         manifest = json.loads(path.read_bytes())
-        stored = manifest["format"]
+        if (stored := manifest["format"]) == FORMAT:
+            itemgetter(*_FIELDS)(manifest)
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged, or was not written by netgames.") from None
     if stored != FORMAT:

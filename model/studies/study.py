@@ -1,6 +1,7 @@
 """What a study asks for, from a study file, keyword arguments or both."""
 
-from collections.abc import Mapping
+import difflib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,7 @@ def read_study(
     if not isinstance(vary, Mapping | None):
         raise InputError('vary: it must be a dict, such as {"rounds": [100, 200]}.')
     vary, changes = flatten(vary or {}), dict(changes or {})
+    vary |= {key: list(values) for key, values in vary.items() if isinstance(values, Iterator)}
     if both := [key for key in vary if key in changes]:
         raise InputError(f"{both[0]}: it is both set and varied. Choose one.")
     written, folder = _written(described)
@@ -93,11 +95,20 @@ def _written(described: Described) -> tuple[StudyFile, Path]:
     tables, folder = described, Path()
     if isinstance(described, str | Path):
         known = {} if Path(described).is_file() else bundled("studies")
-        path = known.get(str(described).lower()) or locate(described)
+        path = known.get(str(described).lower()) or _located(described, known)
         tables, folder = parse(Source.read(path)), path.parent
     if isinstance(tables, Mapping) and ("vary" in tables or "experiment" in tables):
         return StudyFile.checked(tables), folder
     return StudyFile(experiment=described), Path()
+
+
+def _located(name: str | Path, studies: Mapping[str, Path]) -> Path:
+    try:
+        return locate(name)
+    except InputError:
+        if close := difflib.get_close_matches(str(name), studies, n=1, cutoff=0.8):
+            raise InputError(f'There is no study "{name}". Did you mean "{close[0]}"?') from None
+        raise
 
 
 def _experiment(written: StudyFile, folder: Path, changes: Mapping[str, Any]) -> Experiment:
