@@ -1,4 +1,4 @@
-"""Step sizes τ^k. Every kind comes down to a `Schedule`, with its scale worked out from the game."""
+"""Step sizes τ^k. Every kind comes down to a `Schedule`, with its scale taken from the game."""
 
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -110,7 +110,7 @@ class AlmostSureSteps(Steps):
 
 
 class MeanSquareSteps(Steps):
-    """Theorem 4.4, part 2: τ^k = B δ_k, with B = margin / C₂ and δ_k = 1 / (k + offset)^exponent."""
+    """Theorem 4.4, part 2: τ^k = B δ_k, with B = margin / C₂, δ_k = 1 / (k + offset)^exponent."""
 
     kind: str = "mean-square"
     margin: float = Field(default=2.0, gt=1)

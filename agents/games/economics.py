@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+import numpy as np
+
 from ..parts import Values
 from ..roster import Roster
 from .game import Game
@@ -94,3 +96,9 @@ class PublicGoods(Game):
             roster.vectors("game.value", self.value)
             - roster.vectors("game.contribution_cost", self.contribution_cost),
         )
+
+    def omitted_cost(self, roster: Roster) -> tuple[np.ndarray, np.ndarray]:
+        """The slope at z = 0 and the curvature of the terms in z alone, which welfare needs."""
+        spillover = roster.values("game.spillover", self.spillover)
+        slope = -(spillover * roster.vectors("game.value", self.value).T).T
+        return slope, roster.values("game.satiation", self.satiation) * spillover**2

@@ -103,7 +103,7 @@ def _provably_unique(game: ExpectedGame) -> bool:
     """Sufficient conditions for a linear-quadratic game, the cheapest first."""
     jacobian, network = game.constant_jacobian, game.network
     q, slope = jacobian.curvature, jacobian.slope
-    if (game.spill < (1 - 1e-12) * q).all() or jacobian.small and jacobian.monotonicity > 0:
+    if (game.spill < (1 - 1e-12) * q).all() or (jacobian.small and jacobian.monotonicity > 0):
         return True
     weights = np.ones(len(q))
     for _ in range(40):  # best responses contract in some weighted maximum norm

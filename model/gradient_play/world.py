@@ -116,6 +116,11 @@ class World:
         return ExpectedGame(self)
 
     @cached_property
+    def unreduced(self) -> ExpectedGame:
+        """The expected game with every player in it, even if they are all alike."""
+        return ExpectedGame(self, reduce=False) if self.expected.paired else self.expected
+
+    @cached_property
     def equilibrium(self) -> Equilibrium:
         return solve(self)
 

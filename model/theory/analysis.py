@@ -5,17 +5,28 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.errors import InputError
 from ..experiments.experiment import Experiment
 from ..experiments.loading import Described, load
-from .findings import Assumption, Curve
+from .findings import Assumption, Curve, plain
 
 _MODULES = {"gradient-play": ".gradient_play", "competing-diffusion": ".diffusion"}
 
 
-def analyse(experiment: Described = None, **settings: Any) -> dict[str, Any]:
-    """Everything that theory says of an experiment, as `netgames theory --json` prints it."""
+def analyse(
+    experiment: Described = None, *, budget: float | None = None, **settings: Any
+) -> dict[str, Any]:
+    """Everything that theory says of an experiment, as `netgames theory --json` prints it.
+
+    `budget` is what a planner may spend on incentives in gradient play, and is 1 by default.
+    """
     loaded = load(experiment, settings).seeded()
-    return _theory(loaded).report(loaded)
+    if budget is not None and loaded.model != "gradient-play":
+        raise InputError("budget: only gradient play has policy questions. Leave it out.")
+    options = {} if budget is None else {"budget": budget}
+    return {"model": loaded.model, "seed": loaded.seed} | plain(
+        _theory(loaded).report(loaded, **options)
+    )
 
 
 def assumptions(experiment: Experiment) -> list[Assumption]:

@@ -23,7 +23,8 @@ def select(record: Record, players: Any) -> Record:
 
 def evaluate(cost: Record, name: str, s: np.ndarray, z: np.ndarray, *others: Record) -> np.ndarray:
     """The equation `name` for each column of s and z, with that row of each record."""
-    if not one_by_one(cost):
+    searches = name == "best_response" and linear_quadratic(cost) is None
+    if not (searches or one_by_one(cost)):
         result = getattr(everyone(cost), name)(s, z, *map(everyone, others))
         shape = s.shape[1:] if name == "value" else s.shape
         return result if np.shape(result) == shape else np.broadcast_to(result, (1, *shape))[0]

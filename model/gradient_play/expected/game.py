@@ -1,6 +1,7 @@
 """F̃(s) = E F(s, G P), of equation (9), on the strategy sets."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -53,6 +54,24 @@ class ExpectedGame:
         if self.paired:
             return np.full(self._shape, s[:, 0])
         return np.ascontiguousarray(s.T).reshape(self._shape)
+
+    def without(self, player: int) -> "ExpectedGame":
+        """The game in which one player is held at zero, so that no one senses it."""
+        game, others = copy(self), np.arange(len(self.learners)) != player
+        game.learners, game.start, game._all_learn = (
+            self.learners & others,
+            self.start * others,
+            False,
+        )
+        for cached in ("constant_jacobian", "spill"):
+            vars(game).pop(cached, None)
+        return game
+
+    def subsidised(self, incentives: np.ndarray) -> "ExpectedGame":
+        """The linear-quadratic game with these added to the benefits."""
+        game: Any = copy(self)
+        game.linear = game.linear._replace(benefit=game.linear.benefit + incentives)
+        return game
 
     # The operator
 
