@@ -9,6 +9,7 @@ TOPICS = (
     "play",
     "diffusion",
     "stepping",
+    "rules",
     "scaling",
     "startup",
     "loading",
