@@ -2,16 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ...agents.errors import InputError
 from .common import Assignments, changes, console, stop_on_interrupt
 from .run import INTERRUPTED
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_LINES = 16
 
@@ -100,7 +97,7 @@ def _folder_name(name: str, keys: list[str]) -> str:
     return re.sub(r"[^\w.-]", "_", f"{name}-{suffix}")[:120]
 
 
-def _report(table: "pd.DataFrame", out: Path, name: str) -> None:
+def _report(table: Any, out: Path, name: str) -> None:
     from ...model.files import atomic_path
     from ..figures.study import chosen_columns, draw_study
 

@@ -13,6 +13,9 @@ from ...agents.errors import InputError
 from ...agents.parts import suggest
 from .style import FAINT, INK, PALETTE, figure, literal
 
+type Table = Any
+"""A DataFrame of results. Without stubs, a type checker takes its columns for frames."""
+
 _USUAL = {
     "gradient-play": ("squared_deviation", "steady_regret"),
     "competing-diffusion": ("steady_squared_deviation", "theory_largest_stable_step"),
@@ -20,7 +23,7 @@ _USUAL = {
 _MOST_CURVES, _MOST_TICKS, _MOST_KEYS = 12, 10, 6
 
 
-def chosen_columns(table: pd.DataFrame) -> list[str]:
+def chosen_columns(table: Table) -> list[str]:
     """The columns that the study asked to have drawn, or else the model's usual ones."""
     known = [c for c in table.loc[:, "status":].columns if table[c].dtype == float]
     asked = table.attrs["plot"]
@@ -31,7 +34,7 @@ def chosen_columns(table: pd.DataFrame) -> list[str]:
 
 
 def draw_study(
-    table: pd.DataFrame, path: str | Path | IO[bytes], title: str = "", folder: Path | None = None
+    table: Table, path: str | Path | IO[bytes], title: str = "", folder: Path | None = None
 ) -> None:
     """Draw what `sweep` or `load_study` gave. Bands and bars are two standard errors.
 
@@ -61,7 +64,7 @@ def draw_study(
         sheet.suptitle(heading, x=0.01, ha="left", fontweight="bold")
 
 
-def _curve(plot: Any, table: pd.DataFrame, key: str, column: str) -> None:
+def _curve(plot: Any, table: Table, key: str, column: str) -> None:
     joined = _is_numeric(table[key])
     table = table.sort_values(key) if joined else table
     where, mean = _positions(plot, "x", table[key]), _finite(table[column])
@@ -84,7 +87,7 @@ def _curve(plot: Any, table: pd.DataFrame, key: str, column: str) -> None:
     plot.legend()
 
 
-def _prediction(table: pd.DataFrame, column: str) -> np.ndarray | None:
+def _prediction(table: Table, column: str) -> np.ndarray | None:
     """Gradient play's predicted deviation is that of the last round. The rest are steady values."""
     measure = column.removeprefix("steady_")
     if table.attrs["model"] == "gradient-play" and "deviation" in column and measure != column:
@@ -93,7 +96,7 @@ def _prediction(table: pd.DataFrame, column: str) -> np.ndarray | None:
     return None if theory is None or not np.isfinite(theory).any() else _finite(theory)
 
 
-def _map(plot: Any, table: pd.DataFrame, keys: list[str], column: str) -> None:
+def _map(plot: Any, table: Table, keys: list[str], column: str) -> None:
     """A cell for each point of a grid, or a dot for each point of a sample."""
     values = _finite(table[column])
     norm = LogNorm() if _is_wide(values, 10) else Normalize()
@@ -115,7 +118,7 @@ def _map(plot: Any, table: pd.DataFrame, keys: list[str], column: str) -> None:
         plot.legend(loc="upper left", bbox_to_anchor=(0, -0.18), ncols=2)
 
 
-def _scatter(plot: Any, table: pd.DataFrame, key: str, column: str) -> None:
+def _scatter(plot: Any, table: Table, key: str, column: str) -> None:
     where, values = _positions(plot, "x", table[key]), _finite(table[column])
     plot.plot(where, values, "o", ms=3, alpha=0.6)
     plot.set(title=_words(column), yscale="log" if _is_wide(values, 10) else "linear")
@@ -127,7 +130,7 @@ def _scatter(plot: Any, table: pd.DataFrame, key: str, column: str) -> None:
 def _by_round(plot: Any, folder: Path, key: str) -> None:
     from ...model.studies.tables import load_study
 
-    series = load_study(folder, series=True)
+    series: Table = load_study(folder, series=True)
     measure = "squared_deviation" if "squared_deviation" in series else "regret"
     levels, names = _levels(series[key])
     colours = mpl.colormaps["viridis"](np.linspace(0, 0.9, len(names)))
@@ -138,13 +141,13 @@ def _by_round(plot: Any, folder: Path, key: str) -> None:
         band = np.maximum(mean - margin, mean / 4), mean + margin
         plot.fill_between(own["round"], *band, color=colour, alpha=0.2, linewidth=0)
     plot.set(title=f"{_words(measure, '')} by round", xlabel="round")
-    if (series[measure][series["round"] > 0] > 0).any():
+    if any(len(line.get_xdata()) for line in plot.lines):
         plot.set(xscale="log", yscale="log")
     short = literal(key.rpartition(".")[2])
     plot.legend(title=short, title_fontsize=8, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def _mark_lost(plot: Any, table: pd.DataFrame, x: np.ndarray, y: np.ndarray, **place: Any) -> bool:
+def _mark_lost(plot: Any, table: Table, x: np.ndarray, y: np.ndarray, **place: Any) -> bool:
     """Show the points that have no result, and say whether there are any."""
     marked = False
     for status, marker, colour in (("diverged", "x", PALETTE[1]), ("failed", "s", FAINT)):

@@ -46,6 +46,16 @@ def run(
     engine: Engine, progress: Callable[[int], object] | None = None, stop: Event | None = None
 ) -> Result:
     """Take a new engine to the end of its experiment."""
+    import pandas as pd
+
+    series, steady, notes = play(engine, progress, stop)
+    return Result(engine.experiment, pd.DataFrame(series), engine.agents(), steady, notes)
+
+
+def play(
+    engine: Engine, progress: Callable[[int], object] | None = None, stop: Event | None = None
+) -> tuple[dict[str, np.ndarray], dict[str, float], list[str]]:
+    """A run's series, steady values and notes, without the cost of making DataFrames."""
     experiment, notes = engine.experiment, engine.notes()
     wanted = recorded_rounds(experiment)
     record = _Record(engine, steady_from=experiment.rounds - experiment.rounds // 4)
@@ -70,7 +80,7 @@ def run(
         if engine.round == event < experiment.rounds:
             engine.apply_due()
             notes += [f"From round {event}: {n}" for n in engine.notes() if _is_new(n, notes)]
-    return record.result(notes)
+    return *record.columns(), notes
 
 
 def _is_new(note: str, notes: list[str]) -> bool:
@@ -117,9 +127,7 @@ class _Record:
             self.steady_sum = np.add.accumulate(terms, axis=1)[:, -1:]
             self.steady_rows += late.shape[1]
 
-    def result(self, notes: list[str]) -> Result:
-        import pandas as pd
-
+    def columns(self) -> tuple[dict[str, np.ndarray], dict[str, float]]:
         engine = self.engine
         rounds, means, errors = (np.concatenate(column) for column in zip(*self.rows, strict=True))
         series, steady = {"round": rounds}, {}
@@ -130,4 +138,4 @@ class _Record:
                 if self.steady_rows:
                     steady[name] = float(late[0, column])
                     steady[f"{name}_se"] = float(late_errors[0, column])
-        return Result(engine.experiment, pd.DataFrame(series), engine.agents(), steady, notes)
+        return series, steady

@@ -15,6 +15,7 @@ from .shipping import pack, unpack
 
 try:
     import distributed
+    from distributed.client import ClosedClientError
 except ImportError:
     raise InputError('A cluster needs Dask: pip install "netgames[cluster]".') from None
 
@@ -108,7 +109,7 @@ def _connected() -> Iterator[None]:
         raise InputError(
             f"The cluster lacks a package ({error}). Install netgames on its scheduler and workers."
         ) from None
-    except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
+    except (OSError, CancelledError, ClosedClientError) as error:
         raise InputError(
             f"The scheduler was lost ({explain(error)}). Run the study again to resume it."
         ) from None

@@ -104,12 +104,11 @@ class Job:
         if not self.study.options.paired:
             numbers["seed"] = experiment.seed or 0
         try:
-            result = simulation.run(experiment.engine(threads), stop=stop)
-            columns, table = result.series.columns.tolist(), result.series.to_numpy("<f8")
-            series = table.tobytes("F")
-            numbers |= dict(zip(columns[1:], table[-1, 1:].tolist(), strict=True))
-            numbers |= {f"steady_{name}": value for name, value in result.steady.items()}
-            notes += result.notes
+            measured, steady, notes = simulation.play(experiment.engine(threads), stop=stop)
+            columns, table = list(measured), np.array(list(measured.values()), "<f8")
+            series = table.tobytes()
+            numbers |= dict(zip(columns[1:], table[1:, -1].tolist(), strict=True))
+            numbers |= {f"steady_{name}": value for name, value in steady.items()}
         except Exception as error:  # one point's trouble must not end a study of days
             status = "diverged" if isinstance(error, DivergenceError) else "failed"
             notes.append(explain(error))
