@@ -32,6 +32,8 @@ def _act(visit: Visit, name: str, value: Any, content: bytes) -> None:
         case "play" | "step":
             if visit.has_diverged:
                 raise InputError("This run has diverged. Change a setting, or press Reset.")
+            if not (visit.can_play or visit.is_preparing):
+                raise InputError("This run could not start. Change a setting, or press Reset.")
             visit.playing = name == "play"
             if name == "step":
                 visit.step()

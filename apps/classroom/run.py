@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 import numpy as np
+from mesa.time import Priority
 
 from ...agents.errors import InputError
 from ...model.experiments.events import next_round
@@ -123,9 +124,12 @@ class Run:
         stride = 1
         while (round := self.round) < last:
             event = next_round(model.engine.experiment.events, round + 1) or last + 1
-            stop = min(last, max(history.due, round + 1), max(event - 1, round + 1), round + stride)
+            stop = min(last, max(history.due, round + 1), event, round + stride)
             began, per_step = time.perf_counter(), model.rounds_per_step
-            model.run_until((int(model.time * per_step + 0.5) + stop - round) / per_step)
+            until = (int(model.time * per_step + 0.5) + stop - round) / per_step
+            if stop == event:  # a round's row is measured before its event
+                model.schedule_event(self.record, at=until, priority=Priority.HIGH)
+            model.run_until(until)
             self.record()
             if self.round == event:
                 history.mark(event)

@@ -56,12 +56,14 @@ class Visit:
         if model:
             self._begin(Run(model), self.base, {})
             return
+        link = dict(parse_qsl(query[:4000], keep_blank_values=True))
         with self.reporting():
-            self._follow(dict(parse_qsl(query[:4000], keep_blank_values=True)))
-        if not hasattr(self, "run"):  # the link was bad, or is still being checked
-            self._begin(Run(self.base), self.base, {})
-            if not self.is_preparing:
-                self._restart(self.base, {})
+            self.open(link.get("lesson", self.lesson.name))
+        if not hasattr(self, "run"):
+            self._restart(self.base, {})
+        with self.reporting():
+            if values := {key: CONTROLS[key].read(link[key]) for key in link if key in CONTROLS}:
+                self._restart(self.base, values)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -79,15 +81,15 @@ class Visit:
     # Lessons and links
 
     def open(self, name: str) -> None:
-        self._follow({"lesson": name})
-
-    def _follow(self, link: dict[str, str]) -> None:
-        name = link.pop("lesson", self.lesson.name)
         if name not in self.lessons:
             raise InputError(f'There is no lesson called "{name[:60]}" here.')
-        self._enter(self.lessons[name])
-        values = {key: CONTROLS[key].read(text) for key, text in link.items() if key in CONTROLS}
-        self._restart(self.base, values)
+        before = dict(vars(self))
+        try:
+            self._enter(self.lessons[name])
+            self._restart(self.base, {})
+        except Exception:
+            vars(self).update(before)
+            raise
 
     def _enter(self, lesson: Lesson) -> None:
         self.base: Experiment = lesson.experiment
@@ -122,7 +124,8 @@ class Visit:
         if not (control.live and self.run.round and value is not None) or self.has_diverged:
             self._restart(self.base, values)
             return
-        _require_small(self.run.settings.updated(control.changes(value)))
+        if self.preparation.workers.shared:
+            _require_small(self.run.settings.updated(control.changes(value)))
         shown = control.options[text]["label"] if control.options else text
         self.apply({"set": control.changes(value), "label": f"{control.label}: {shown}"})
         self.values = values
@@ -140,7 +143,6 @@ class Visit:
 
         def play_on_it(description: str) -> None:
             kept = {k: v for k, v in self.values.items() if not k.startswith("network.")}
-            self.chosen = None
             self._restart(uploads.played_on(self.lesson.experiment, upload, stated), kept)
             self.message = Message(description)
 
@@ -150,7 +152,6 @@ class Visit:
         """If the settings are refused, the run is as it was."""
         experiment, values = with_values(base, values)
         shared = self.preparation.workers.shared
-        self.preparation.cancel()
 
         def begin(_: Any = None) -> None:
             self._begin(Run(self.builder(experiment)), base, values)
@@ -169,7 +170,7 @@ class Visit:
 
     def _begin(self, run: Run, base: Experiment, values: dict[str, Any]) -> None:
         if hasattr(self, "run"):
-            self.theory.cancel()
+            self.close()
             if run.scene.labels != self.run.scene.labels:
                 self.chosen = None
         self.run, self.base, self.values = run, base, values
@@ -185,15 +186,19 @@ class Visit:
     def _prepare(self, then: Callable[[Any], None], job: Any, *arguments: Any) -> None:
         self._when_prepared = then
         self.preparation.ask(job, *arguments)
+        self._go_on_if_prepared()
 
-    def catch_up(self) -> bool:
-        """Take in what the workers have finished, and say whether the page has news."""
-        news = self.preparation.arrived()
-        if news:
+    def _go_on_if_prepared(self) -> bool:
+        if arrived := self.preparation.arrived():
             with self.reporting():
                 if self.preparation.error:
                     raise self.preparation.error
                 self._when_prepared(self.preparation.answer)
+        return arrived
+
+    def catch_up(self) -> bool:
+        """Take in what the workers have finished, and say whether the page has news."""
+        news = self._go_on_if_prepared()
         return self.theory.follow(self.budget if self.tab == "Policy" else None) or news
 
     def close(self) -> None:

@@ -35,7 +35,7 @@ class Workers(Inline):
 
     def __init__(self, count: int, seconds: float = limits.JOB_SECONDS) -> None:
         self._queue: SimpleQueue = SimpleQueue()
-        self._seconds = seconds
+        self.seconds = seconds
         for _ in range(count):
             threading.Thread(target=self._serve, daemon=True).start()
 
@@ -50,7 +50,7 @@ class Workers(Inline):
             if not pools:
                 pools.append(multiprocessing.get_context("spawn").Pool(1, _stand_back))
             try:
-                return pools[0].apply_async(job, arguments).get(self._seconds)
+                return pools[0].apply_async(job, arguments).get(self.seconds)
             except multiprocessing.TimeoutError:
                 pools.pop().terminate()
                 raise InputError("That took too long. Try something smaller or simpler.") from None

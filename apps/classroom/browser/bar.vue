@@ -32,5 +32,6 @@
 </template>
 
 <script>
-export default { watch: { query: (query) => history.replaceState(history.state, "", `?${query}`) } };
+const remember = (query) => query && history.replaceState(history.state, "", `?${query}`);
+export default { watch: { query: { handler: remember, immediate: true } } };
 </script>

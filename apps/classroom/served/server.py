@@ -84,6 +84,8 @@ def _application() -> "Starlette":
     import solara.server.settings
     from solara.server import starlette as stock
     from starlette.applications import Starlette
+    from starlette.middleware import Middleware
+    from starlette.middleware.gzip import GZipMiddleware
     from starlette.routing import Mount
     from starlette.staticfiles import StaticFiles
 
@@ -92,8 +94,9 @@ def _application() -> "Starlette":
     assets = StaticFiles(directory=solara.server.settings.assets.proxy_cache_dir)
     routes = [Mount("/_solara/cdn", assets)]
     routes += [route for route in stock.routes if route.path not in ("/_solara/cdn", "/resourcez")]
-    # Compressing Solara's scripts for each visitor would take longer than sending them.
-    return Starlette(routes=routes, lifespan=stock.lifespan)
+    # Solara's own level of compression takes longer than a classroom's network saves.
+    compression = Middleware(GZipMiddleware, compresslevel=1)
+    return Starlette(routes=routes, lifespan=stock.lifespan, middleware=[compression])
 
 
 def accept_only_events() -> None:

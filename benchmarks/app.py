@@ -1,0 +1,175 @@
+"""The app, served by `netgames app` and watched in headless Chromium on the same machine.
+
+The class of 30 speaks the page's protocol without painting, as thirty laptops would look to the
+server. Thirty browsers here would measure the browsers.
+"""
+
+import asyncio
+import json
+import re
+import shutil
+import statistics
+import struct
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+from websockets.asyncio.client import connect
+
+from .timing import Row, show
+
+_SIZES = {"network": [550, 620]} | {f"chart {n}": [420, 170] for n in range(3)}
+
+_COUNT_FRAMES = """async (seconds) => {
+  let frames = 0;
+  const caption = document.querySelector(".ng-round");
+  new MutationObserver(() => frames++).observe(caption, { childList: true, subtree: true });
+  await new Promise((done) => setTimeout(done, 1000 * seconds));
+  return frames / seconds;
+}"""
+
+# From moving a slider until the frame that follows Python's answer is painted.
+_TIME_SLIDER = """(slider, position) => new Promise((done) => {
+  const began = performance.now(), caption = document.querySelector(".ng-round");
+  new MutationObserver(() => done((performance.now() - began) / 1000))
+    .observe(caption, { childList: true, subtree: true });
+  slider.value = position;
+  slider.dispatchEvent(new Event("change"));
+})"""
+
+
+@contextmanager
+def _server() -> Iterator[tuple[str, psutil.Process]]:
+    command = [sys.executable, "-m", "netgames.apps.cli", "app", "--no-open", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.findall(r"http://\S+", server.stdout.readline())[0]  # pyright: ignore
+            yield address, psutil.Process(server.pid)
+        finally:
+            server.terminate()
+
+
+def _settle(server: psutil.Process) -> None:
+    """Wait until the workers have compiled the lessons and answered."""
+    while True:
+        workers = server.children()
+        before = sum(worker.cpu_times().user for worker in workers)
+        time.sleep(0.5)
+        if sum(worker.cpu_times().user for worker in workers) - before < 0.05:
+            return
+
+
+def _open(browser: Browser, address: str) -> Page:
+    page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+    page.goto(address)
+    page.get_by_text("Round 0", exact=True).wait_for()
+    return page
+
+
+def _press(page: Page, name: str) -> None:
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def _slider_seconds(page: Page, server: psutil.Process, label: str, positions: range) -> float:
+    times = []
+    for position in positions:
+        _settle(server)
+        times.append(page.get_by_label(label, exact=True).evaluate(_TIME_SLIDER, position))
+    return statistics.median(times)
+
+
+async def _pupil(address: str, everyone: asyncio.Barrier, seconds: float) -> float:
+    """Open the first lesson, press Play, and count the frames a second."""
+    kernel, widgets = uuid.uuid4().hex, {}
+    url = f"ws{address[4:]}/jupyter/api/kernels/{kernel}/channels?session_id={kernel}"
+    cookie = {"Cookie": f"solara-session-id={kernel}"}
+    async with connect(url, additional_headers=cookie, open_timeout=60) as socket:
+
+        async def send(kind: str, comm: str, **content: Any) -> None:
+            header = {"msg_id": uuid.uuid4().hex, "msg_type": kind, "session": kernel}
+            message = {"header": header, "channel": "shell", "metadata": {}, "buffers": []}
+            await socket.send(json.dumps(message | {"content": {"comm_id": comm, **content}}))
+
+        async def receive(method: str) -> Any:
+            while True:
+                raw = await socket.recv()
+                if isinstance(raw, bytes):  # a count, the offsets, the JSON, and then buffers
+                    raw = raw[slice(*struct.unpack_from("!II", raw, 4))]
+                content = json.loads(raw)["content"]
+                data = content.get("data", {})
+                widgets.update(dict.fromkeys(data.get("state", ()), content.get("comm_id")))
+                if data.get("method") == method:
+                    return data.get("content")
+
+        async def tell(trait: str, content: Any) -> None:
+            await send("comm_msg", widgets[trait], data={"method": "custom", "content": content})
+
+        await send("comm_open", "control", target_name="solara.control", data={})
+        run = {"method": "run", "args": {"path": "/", "themes": None, "dark": False}}
+        await send("comm_msg", "control", data=run)
+        await receive("finished")
+        await tell("playing", {"event": "act", "data": ["play", ""]})
+        await everyone.wait()
+        captions, end = set(), time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            await tell("_esm", _SIZES)
+            frame = json.loads(await receive("custom"))
+            captions.add(frame["caption"])
+            await asyncio.sleep(max(frame["wait"], 1 / 60))
+        return len(captions) / seconds
+
+
+async def _class_of(count: int, address: str) -> list[float]:
+    everyone = asyncio.Barrier(count)
+    return await asyncio.gather(*(_pupil(address, everyone, 6) for _ in range(count)))
+
+
+def measure() -> Iterator[Row]:
+    with _server() as (address, server):
+        _settle(server)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            yield from _in_a_browser(browser, address, server)
+        rates = asyncio.run(_class_of(30, address))
+        measured = (
+            f"{min(rates):.1f} a second for the slowest, {statistics.mean(rates):.1f} on average"
+        )
+        yield Row("Frames for 30 visitors playing the first lesson", measured, "5", min(rates) >= 5)
+
+
+def _in_a_browser(browser: Browser, address: str, server: psutil.Process) -> Iterator[Row]:
+    browser.new_page().screenshot()  # a visitor's browser is already running
+    began = time.perf_counter()
+    page = _open(browser, address)
+    seconds = time.perf_counter() - began
+    yield Row("First picture, with an empty browser cache", show(seconds), "3 s", seconds <= 3)
+
+    for effect in "restarts the run", "acts on the run":
+        seconds = _slider_seconds(page, server, "Coupling", range(38, 43))
+        yield Row(f"A slider that {effect}", show(seconds), "200 ms", seconds <= 0.2)
+        _press(page, "Step")
+    page.close()
+
+    page = _open(browser, f"{address}/?lesson=regret&network.players=1000")
+    _settle(server)
+    _press(page, "Play")
+    rate = page.evaluate(_COUNT_FRAMES, 5)
+    yield Row("Frames at 1,000 players", f"{rate:.0f} a second", "30", rate >= 30)
+    page.close()
+
+    page = _open(browser, f"{address}/?lesson=shrinking-steps")
+    page.get_by_label("Speed").press("End")
+    _press(page, "Play")
+    sizes = []
+    for seconds in 4, 14:
+        page.wait_for_timeout(1000 * seconds)
+        sizes.append(server.memory_info().rss / 1e6)
+    rounds, growth = int(page.locator(".ng-round").inner_text().split()[1]), sizes[1] - sizes[0]
+    measured = f"{growth:+.1f} MB on {sizes[0]:.0f} MB"
+    yield Row(f"Server memory over {rounds:,} rounds", measured, "under 5 MB", growth < 5)
