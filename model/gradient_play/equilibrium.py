@@ -85,11 +85,20 @@ def _uniqueness(
         return "proved"
     if game.linear is None and least_monotonicity(game, s, _tries(game, 6)) > 0:
         return "estimated"
+    step = 0.5 / (np.abs(game.jacobian(s).eigenvalues).max() or 1.0)
     for start in game.landmarks(_tries(game, 10), s):
-        other = root(game, start)
+        other = root(game, _played(game, start, step))
         if other is not None and np.abs(other - s).max() > 1e-4 * (np.abs([s, start]).max()):
             return "several"
     return "unknown"
+
+
+def _played(game: ExpectedGame, start: np.ndarray, step: float) -> np.ndarray:
+    """Where play without noise leads. Unlike Newton's method, it leaves an unstable equilibrium."""
+    s = start
+    for _ in range(10 * _tries(game, 10)):
+        s = game.project(s - step * game.field(s))
+    return s if np.abs(s).max() < 1e3 * (1 + np.abs(start).max()) else start
 
 
 def least_monotonicity(game: ExpectedGame, s: np.ndarray, count: int) -> float:

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....agents.errors import InputError
-from ...gradient_play.expected.costs import evaluate, select
+from ....agents.games.search import SAMPLES
+from ...gradient_play.expected.costs import evaluate, one_by_one, select
 from ...gradient_play.expected.scenarios import stage_networks
 from ...gradient_play.world import World
 from .bounds import DELTA, Bounds
@@ -54,16 +55,36 @@ def stage_regrets(world: World, draws: int) -> np.ndarray:
     s, z = np.atleast_2d(profile[players].T), np.atleast_2d(sensed.T)
     cost, region = select(world.cost, players), select(world.region, players)
     with np.errstate(all="ignore"):
-        best = evaluate(cost, "best_response", s, z, region)
-        excess = evaluate(cost, "value", s, z) - evaluate(cost, "value", best, z)
+        if _scannable(world):
+            least = _least_on_intervals(cost, z, *region.extent())
+        else:
+            least = evaluate(cost, "value", evaluate(cost, "best_response", s, z, region), z)
+        excess = evaluate(cost, "value", s, z) - least
     return np.maximum(excess, 0).reshape(draws, -1)
+
+
+def _scannable(world: World) -> bool:
+    bounded = world.start.ndim == 1 and np.isfinite(world.region.extent()).all()
+    return bool(bounded) and world.expected.linear is None and not one_by_one(world.cost)
+
+
+def _least_on_intervals(cost: Any, z: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Ever finer grids, for all players and draws at once, since a search for each is too slow."""
+    least, best = np.full(len(low), np.inf), low
+    for cells in (SAMPLES, *[8] * 9):
+        for s in np.linspace(low, high, cells + 1):
+            value = evaluate(cost, "value", s[None], z)
+            best, least = np.where(value < least, s, best), np.fmin(value, least)
+        width = (high - low) / cells
+        low, high = np.maximum(best - width, low), np.minimum(best + width, high)
+    return least
 
 
 def affordable_regrets(world: World) -> np.ndarray | None:
     """`stage_regrets` for up to 400 draws, or None if too few are quick to make."""
     if world.equilibrium.strategies is None:
         return None
-    each = 5 if world.expected.linear is not None else 2_000  # a search for the best response
+    each = 5 if world.expected.linear is not None else 100 if _scannable(world) else 10_000
     draws = int(min(4e6 / (world.law.expected_links + each * world.start.size), 400))
     return stage_regrets(world, draws) if draws >= _FEWEST_DRAWS else None
 
