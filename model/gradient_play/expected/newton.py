@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 _TOLERANCE = 2e-15
 _ROUNDING = 1e-12
 """A relative error that is accepted once Newton's method can reduce it no further."""
+_NOISE = 1e-7
+"""The same where no step helps at all, as with a gradient that comes from differences."""
 
 
 class _Point(NamedTuple):
@@ -93,5 +95,5 @@ def _newton(game: "ExpectedGame", x: np.ndarray, centre: np.ndarray, pull: float
                 point = trial
                 break
         else:
-            return None
+            return point if point.size <= _NOISE * (point.scale + floor) else None
     return None
