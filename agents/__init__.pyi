@@ -1,6 +1,7 @@
 from .compiled import equation as equation
 from .errors import DivergenceError as DivergenceError
 from .errors import InputError as InputError
+from .games.custom import Custom as Custom
 from .games.economics import Complements as Complements
 from .games.economics import Cournot as Cournot
 from .games.economics import PriceCompetition as PriceCompetition
@@ -8,6 +9,7 @@ from .games.economics import PublicGoods as PublicGoods
 from .games.formula import Formula as Formula
 from .games.game import Game as Game
 from .games.linear_quadratic import LinearQuadratic as LinearQuadratic
+from .parts import Values as Values
 from .player import Player as Player
 from .rules.bandit import Bandit as Bandit
 from .rules.best_response import BestResponse as BestResponse
@@ -26,3 +28,11 @@ from .steps import ConstantSteps as ConstantSteps
 from .steps import CorollarySteps as CorollarySteps
 from .steps import MeanSquareSteps as MeanSquareSteps
 from .steps import PowerSteps as PowerSteps
+from .team import Team as Team
+from .team_games.custom import StochasticGradient as StochasticGradient
+from .team_games.formula import TeamFormula as TeamFormula
+from .team_games.quadratic import Quadratic as Quadratic
+from .team_games.quadratic import TeamCournot as TeamCournot
+from .team_games.quadratic import ZeroSum as ZeroSum
+from .team_games.regression import Regression as Regression
+from .teammate import Teammate as Teammate

@@ -17,7 +17,10 @@ type Key = Any
 """An `np.uint64`, or an array of them."""
 
 # The streams of a round.
-ATTENDANCE, SENDERS, RECEIVERS, EXPLORATION, SAMPLES = range(5)
+ATTENDANCE, SENDERS, SAMPLES, EXPLORATION = range(4)
+
+BLOCK = 32
+"""Normal variates are made this many at a time."""
 
 # SplitMix64's constants (Steele, Lea and Flood 2014).
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -77,3 +80,33 @@ def exponential(key: Key) -> float:
     tail = 1 / 9 + q * (1 / 11 + q * (1 / 13 + q * (1 / 15 + q * (1 / 17))))
     series = 1.0 + q * (1 / 3 + q * (1 / 5 + q * (1 / 7 + q * tail)))
     return -2.0 * t * series - exponent * 0.6931471805599453
+
+
+@equation
+def normal_pair(key: Key) -> tuple[float, float]:
+    """The key as two independent standard normal variates, by Box and Muller's method.
+
+    The top 40 bits give the radius, which reaches 7.4. The rest give an angle within 45° of the
+    diagonal, where short series are exact to 1e-12, and a sign for each coordinate.
+    """
+    radius = np.sqrt(exponential(key >> np.uint64(24) << np.uint64(24)))
+    angle = (np.int64(key & np.uint64(2**22 - 1)) + (0.5 - 2**21)) * (np.pi * 2.0**-23)
+    q = angle * angle
+    odd = 1 / 362880 + q * (-1 / 39916800 + q * (1 / 6227020800))
+    even = 1 / 40320 + q * (-1 / 3628800 + q * (1 / 479001600))
+    sine = angle * (1.0 + q * (-1 / 6 + q * (1 / 120 + q * (-1 / 5040 + q * odd))))
+    cosine = 1.0 + q * (-1 / 2 + q * (1 / 24 + q * (-1 / 720 + q * even)))
+    first, second = radius * (cosine - sine), radius * (cosine + sine)
+    return (
+        -first if key & np.uint64(2**22) else first,
+        -second if key & np.uint64(2**23) else second,
+    )
+
+
+@equation
+def fill_normals(key: Key, out: np.ndarray, first: int, last: int) -> None:
+    """Write the key's standard normal variates number `first` to `last`, in whole blocks."""
+    for begin in range(first - first % BLOCK, last, BLOCK):
+        for lane in range(BLOCK // 2):
+            place = np.uint64(begin + lane)
+            out[place], out[place + np.uint64(BLOCK // 2)] = normal_pair(derive(key, begin + lane))

@@ -1,4 +1,4 @@
-"""`Vector`: a short vector that compiled code holds in registers.
+"""`Vector`: a short vector that compiled code holds in SIMD registers.
 
 An array expression allocates its result, which costs more than a player's whole turn. A `Vector`
 has its length in its type and is passed by value, so `s - step * gradient` allocates nothing.
@@ -7,10 +7,11 @@ has its length in its type and is passed by value, so `s - step * gradient` allo
 # pyright: reportAttributeAccessIssue=false, reportCallIssue=false
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import (
@@ -24,25 +25,54 @@ from numba.extending import (
 
 SCRATCH = 512
 
-UNARY = [operator.neg, abs, np.abs, np.exp, np.log, np.sign, np.sqrt, np.tanh]
-BINARY = [
-    *(operator.add, operator.sub, operator.mul, operator.truediv, operator.pow),
-    *(operator.iadd, operator.isub, operator.imul, operator.itruediv),
-    *(np.maximum, np.minimum),
-]
+_DOUBLE, _LANE, intp = ir.DoubleType(), ir.IntType(32), cgutils.intp_t
 
 
 class Vector(types.Type):
     def __init__(self, size: int) -> None:
         super().__init__(f"Vector({size})")
         self.size = size
-        self.parts = types.UniTuple(types.float64, size)
 
 
 @register_model(Vector)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, manager.lookup(vector.parts).get_value_type())
+        super().__init__(manager, vector, ir.VectorType(_DOUBLE, vector.size))
+
+
+def _packed(builder: Any, parts: Sequence[Any]) -> Any:
+    vector = ir.VectorType(_DOUBLE, len(parts))(ir.Undefined)
+    for lane, part in enumerate(parts):
+        vector = builder.insert_element(vector, part, _LANE(lane))
+    return vector
+
+
+def _shuffled(builder: Any, vector: Any, lanes: Sequence[int]) -> Any:
+    """These lanes of the vector, where the one past its end holds zero."""
+    mask = ir.VectorType(_LANE, len(lanes))([_LANE(lane) for lane in lanes])
+    return builder.shuffle_vector(vector, vector.type(None), mask)
+
+
+def _extreme(comparison: str) -> Callable[..., Any]:
+    """NumPy's maximum or minimum, which let NaN through."""
+
+    def choose(builder: Any, x: Any, y: Any) -> Any:
+        wins = builder.fcmp_ordered(comparison, x, y)
+        return builder.select(builder.or_(wins, builder.fcmp_unordered("uno", x, x)), x, y)
+
+    return choose
+
+
+_INSTRUCTIONS: dict[Any, Callable[..., Any]] = {
+    **dict.fromkeys([operator.add, operator.iadd], ir.IRBuilder.fadd),
+    **dict.fromkeys([operator.sub, operator.isub], ir.IRBuilder.fsub),
+    **dict.fromkeys([operator.mul, operator.imul], ir.IRBuilder.fmul),
+    **dict.fromkeys([operator.truediv, operator.itruediv], ir.IRBuilder.fdiv),
+    np.maximum: _extreme(">="),
+    np.minimum: _extreme("<="),
+}
+UNARY = [operator.neg, abs, np.abs, np.exp, np.log, np.sign, np.sqrt, np.tanh]
+BINARY = [*_INSTRUCTIONS, operator.pow]
 
 
 def _componentwise(function: Callable[..., Any], *patterns: tuple[Any, ...]) -> None:
@@ -56,15 +86,19 @@ def _componentwise(function: Callable[..., Any], *patterns: tuple[Any, ...]) -> 
 
     def lower(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
         size = signature.return_type.size
-        columns = [
-            cgutils.unpack_tuple(builder, value, size)
-            if isinstance(kind, Vector)
-            else [context.cast(builder, value, kind, types.float64)] * size
-            for value, kind in zip(operands, signature.args, strict=True)
-        ]
+
+        def widened(value: Any, kind: Any) -> Any:
+            if isinstance(kind, Vector):
+                return value
+            number = context.cast(builder, value, kind, types.float64)
+            return _shuffled(builder, _packed(builder, [number]), [0] * size)
+
+        vectors = list(map(widened, operands, signature.args))
+        if function in _INSTRUCTIONS:
+            return _INSTRUCTIONS[function](builder, *vectors)
         scalar = context.get_function(function, types.float64(*[types.float64] * len(operands)))
-        results = [scalar(builder, parts) for parts in zip(*columns, strict=True)]
-        return cgutils.pack_array(builder, results)
+        lanes = ([builder.extract_element(x, _LANE(c)) for x in vectors] for c in range(size))
+        return _packed(builder, [scalar(builder, parts) for parts in lanes])
 
     unary = len(patterns[0]) == 1
     type_callable(function)(lambda _: (lambda x: result(x)) if unary else lambda x, y: result(x, y))
@@ -78,32 +112,71 @@ for _function in BINARY:
     _componentwise(_function, (Vector, Vector), (Vector, types.Number), (types.Number, Vector))
 
 
-def _unchanged(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """A `Vector` and a tuple of floats have the same layout."""
-    return arguments[0]
-
-
-@intrinsic
-def _to_tuple(context: Any, vector: Any) -> Any:
-    return vector.parts(vector), _unchanged
-
-
 @intrinsic
 def _from_tuple(context: Any, parts: Any) -> Any:
-    vector = Vector(len(parts))
-    return vector(vector.parts), _unchanged
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _packed(builder, cgutils.unpack_tuple(builder, arguments[0], len(parts)))
+
+    return Vector(len(parts))(types.UniTuple(types.float64, len(parts))), lower
+
+
+@intrinsic
+def _summed(context: Any, vector: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, size = arguments[0], vector.size
+        while size > 1:
+            half = 1 << (size - 1).bit_length() - 1
+            upper = _shuffled(builder, value, [min(half + lane, size) for lane in range(half)])
+            value, size = builder.fadd(_shuffled(builder, value, range(half)), upper), half
+        return builder.extract_element(value, _LANE(0))
+
+    return types.float64(vector), lower
+
+
+@intrinsic
+def _select(context: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        marked = builder.fcmp_ordered("!=", arguments[0], arguments[0].type(None))
+        return builder.select(marked, *arguments[1:])
+
+    return mask(mask, mask, mask), lower
+
+
+@intrinsic
+def _lane(context: Any, vector: Any, index: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wrapped = builder.urem(builder.add(arguments[1], size := intp(vector.size)), size)
+        return builder.extract_element(arguments[0], wrapped)
+
+    return types.float64(vector, types.intp), lower
+
+
+def _address(context: Any, builder: Any, kind: Any, arguments: Any, size: int) -> Any:
+    """Where a `Vector` of this size begins in a row of a C-ordered array."""
+    array = context.make_array(kind)(context, builder, arguments[0])
+    width = builder.extract_value(array.shape, kind.ndim - 1)
+    first = builder.gep(array.data, [builder.mul(arguments[1], width)])
+    return builder.bitcast(first, ir.VectorType(_DOUBLE, size).as_pointer())
 
 
 @intrinsic
 def _load(context: Any, values: Any, index: Any, form: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(values)(context, builder, arguments[0]).data
-        first = builder.gep(data, [builder.mul(arguments[1], arguments[1].type(len(form)))])
-        parts = [builder.load(cgutils.gep_inbounds(builder, first, c)) for c in range(len(form))]
-        return cgutils.pack_array(builder, parts)
+        return builder.load(_address(context, builder, values, arguments, len(form)), align=8)
 
     if values.layout == "C" and values.dtype == types.float64:
         return Vector(len(form))(values, types.intp, form), lower
+    return None
+
+
+@intrinsic
+def _store(context: Any, values: Any, index: Any, vector: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, values, arguments, vector.size), 8)
+        return context.get_dummy_value()
+
+    if values.layout == "C" and values.dtype == types.float64:
+        return types.none(values, types.intp, vector), lower
     return None
 
 
@@ -128,7 +201,7 @@ def _scratch(context: Any, kind: Any) -> Any:
         item = context.get_data_type(result.dtype)
         data, size = cgutils.alloca_once(builder, item, SCRATCH), context.get_abi_sizeof(item)
         data.align = 64
-        array, intp = context.make_array(result)(context, builder), cgutils.intp_t
+        array = context.make_array(result)(context, builder)
         layout = {"shape": [intp(SCRATCH)], "strides": [intp(size)], "itemsize": intp(size)}
         context.populate_array(array, data=data, meminfo=None, **layout)
         return array._getvalue()
@@ -138,18 +211,25 @@ def _scratch(context: Any, kind: Any) -> Any:
 
 @overload(len, strict=False)
 def _length(vector: Any) -> Any:
-    return (lambda vector: len(_to_tuple(vector))) if isinstance(vector, Vector) else None
+    size = getattr(vector, "size", None)
+    return (lambda vector: size) if isinstance(vector, Vector) else None
 
 
 @overload(operator.getitem, strict=False)
 def _item(vector: Any, index: Any) -> Any:
-    return (lambda vector, index: _to_tuple(vector)[index]) if isinstance(vector, Vector) else None
+    return (lambda vector, index: _lane(vector, index)) if isinstance(vector, Vector) else None
 
 
 from_tuple: Any = _from_tuple
 """`from_tuple(parts)`: the `Vector` with these components."""
 load: Any = _load
 """`load(values, index, form)`: a row of a C-ordered array, as a `Vector` as long as `form`."""
+store: Any = _store
+"""`store(values, index, vector)`: write a row of a C-ordered array."""
+summed: Any = _summed
+"""`summed(vector)`: the sum of the components, half against half."""
+select: Any = _select
+"""`select(mask, chosen, other)`: `np.where` for three `Vector`s."""
 rebuild: Any = _rebuild
 """`rebuild(record, fields)`: a record of the same class, whose fields may have other types."""
 scratch: Any = _scratch

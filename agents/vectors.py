@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import overload
 
 from .compiled import OPTIONS, Record, equation
-from .registers import Vector, from_tuple, load, rebuild
+from .registers import Vector, from_tuple, load, rebuild, select, store, summed
 
 
 def total(x: Any) -> Any:
@@ -48,13 +48,24 @@ def dot(x: Any, y: Any) -> Any:
     return total(x * y)
 
 
+def choose(mask: Any, chosen: Any, other: Any) -> Any:
+    """The components of `chosen` where the mask is not zero, and of `other` elsewhere."""
+    return np.where(mask, chosen, other)
+
+
+def transform(matrix: Any, x: Any, form: Any) -> Any:
+    """Σ_j x_j matrix[j], where a vector stands for the diagonal matrix."""
+    return x * matrix if matrix.ndim == 1 else x @ matrix
+
+
 def row(values: Any, index: int, form: Any = None) -> Any:
     """One player's entry of an array, or of every array in a record.
 
-    In compiled code a `form`, which is a tuple of n zeros, asks for vectors as `Vector`s.
+    A `form`, which is a tuple of n zeros, asks for the first n numbers of a row: in compiled code,
+    as a `Vector`.
     """
     if isinstance(values, np.ndarray):
-        return values[index]
+        return values[index, : len(form)] if form and values.ndim == 2 else values[index]
     if isinstance(values, tuple):
         return values._make([row(field, index) for field in values])  # pyright: ignore
     return values
@@ -75,13 +86,15 @@ def everyone(record: Record) -> Record:
 
 @overload(total, jit_options=OPTIONS, strict=False)
 def _total(x: Any) -> Any:
-    def summed(x: Any) -> float:
+    def scanned(x: Any) -> float:
         result = x[0] + 0.0
         for index in range(1, len(x)):
             result += x[index]
         return result
 
-    return (lambda x: x) if isinstance(x, types.Number | types.Boolean) else summed
+    if isinstance(x, Vector):
+        return lambda x: summed(x)
+    return (lambda x: x) if isinstance(x, types.Number | types.Boolean) else scanned
 
 
 @overload(largest, jit_options=OPTIONS, strict=False)
@@ -112,6 +125,22 @@ def _assemble(components: Any, like: Any) -> Any:
     if isinstance(like, Vector):
         return lambda components, like: from_tuple(components)
     return lambda components, like: np.array(components)
+
+
+@overload(choose, jit_options=OPTIONS, strict=False)
+def _choose(mask: Any, chosen: Any, other: Any) -> Any:
+    return lambda mask, chosen, other: select(mask, chosen, other)
+
+
+@overload(transform, jit_options=OPTIONS, strict=False)
+def _transform(matrix: Any, x: Any, form: Any) -> Any:
+    def by_rows(matrix: Any, x: Any, form: Any) -> Any:
+        result = x[0] * row(matrix, 0, form)
+        for j in range(1, len(form)):
+            result = result + x[j] * row(matrix, j, form)
+        return result
+
+    return (lambda matrix, x, form: x * matrix) if isinstance(matrix, Vector) else by_rows
 
 
 @overload(row, jit_options=OPTIONS, strict=False)
@@ -149,4 +178,6 @@ def _put(values: Any, index: Any, value: Any) -> Any:
         for part in range(len(value)):
             values[np.uint64(index), part] = value[part]
 
+    if isinstance(value, Vector):
+        return lambda values, index, value: store(values, index, value)
     return whole if isinstance(value, types.Number | types.Boolean) else by_component

@@ -1,3 +1,6 @@
+from .diffusion.experiment import Cross as Cross
+from .diffusion.experiment import TeamSettings as TeamSettings
+from .diffusion.model import CompetingDiffusion as CompetingDiffusion
 from .experiments.events import Event as Event
 from .experiments.experiment import Experiment as Experiment
 from .experiments.loading import load as load

@@ -8,6 +8,7 @@ PLAYERS = 50_000_000
 LINKS = 1_000_000_000
 ROUNDS = 1_000_000_000
 REPLICAS = 10_000_000
+DIMENSION = 256  # of all teams' actions together
 BYTES = 4_000_000_000  # of one input file, once unpacked
 COLUMNS = 50_000  # of one table; a larger network is a list of edges
 

@@ -1,0 +1,188 @@
+"""The compiled driver of competing diffusion: every replica's state, and the means to advance it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...agents.errors import DivergenceError, InputError
+from ...agents.vectors import row
+from .. import limits
+from ..experiments.events import Event, Situation
+from ..networks.firing import threshold
+from ..running.engine import BLOW_UP, Engine, mean_and_error
+from .drivers import Staged, Whole
+from .mean_error import norm_of_mean
+from .rounds import MEASURES, Links, Setup, State
+from .world import World
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LONG_ROUND = 150_000  # in numbers stored: about 300 µs, which repays waking another thread
+_BUILT = ("world", "setup", "driver", "own", "played", "_checked")
+
+
+class DiffusionEngine(Engine):
+    measures = MEASURES
+
+    def start(self) -> None:
+        world, replicas = self.world, self.experiment.replicas
+        agents = len(world.roster)
+        limits.require_memory(
+            f"A run of {replicas:,} replicas of {agents:,} agents", 64 * replicas * world.start.size
+        )
+        views = np.tile(world.start, (replicas, 1, 1))
+        self.state = State(views, np.zeros((replicas, agents), np.uint8))
+        self.failure: DivergenceError | None = None
+        self.note_played()
+
+    @cached_property
+    def world(self) -> World:
+        return World(self.situation)
+
+    @cached_property
+    def own(self) -> State:
+        """The first replica, which is the one that a Mesa model shows."""
+        return row(self.state, 0)  # pyright: ignore[reportArgumentType]
+
+    @cached_property
+    def setup(self) -> Setup:
+        return _setup(self.world)
+
+    @cached_property
+    def driver(self) -> Whole | Staged:
+        risks = self.world.risks
+        parts = self.setup, risks.draws, self.state, self.keys
+        shared = len(self.keys) < self.threads and self.world.start.size > _LONG_ROUND
+        return (
+            Staged(*parts) if shared and not risks.interpreted else Whole(*parts, risks.interpreted)
+        )
+
+    @property
+    def width(self) -> int:
+        """Averaging over replicas needs each one's whole error, for `mean_error`."""
+        return len(MEASURES) + self.own.views.size * (len(self.keys) > 1)
+
+    def advance(self, stops: np.ndarray) -> np.ndarray:
+        if self.failure:
+            raise self.failure
+        out = np.empty((len(self.keys), len(stops), self.width))
+        if failures := self.driver.advance(self.round, stops, out, self.threads):
+            self.fail(min(failures)[0])
+        if stops[-1] > self.round:
+            self.round = int(stops[-1])
+            self.note_played()
+        return out
+
+    def summarise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        means, errors = mean_and_error(values[..., : len(MEASURES)])
+        if len(values) > 1:
+            column = MEASURES.index("mean_error")
+            means[:, column], errors[:, column] = norm_of_mean(values[..., len(MEASURES) :])
+        return means, errors
+
+    def fail(self, round: int) -> None:
+        """Stop for good, and say why."""
+        advice = "Try a smaller teams.step. `netgames theory` gives the largest stable one."
+        if np.isnan(self.state.views).any():
+            advice = "A gradient was undefined. Try another start, or a smaller teams.step."
+        self.round, self.failure = round, DivergenceError(round, advice)
+        raise self.failure
+
+    def notes(self) -> list[str]:
+        from ..theory.diffusion.stability import step_warning
+
+        notes = [*self.world.notes(), step_warning(self.world)]
+        if self.world.risks.interpreted:
+            notes.append("Numba cannot compile this gradient, so it runs slowly, as Python.")
+        return [note for note in notes if note]
+
+    # Changes
+
+    def check(self, situation: Situation, event: Event) -> None:
+        if event.hold or event.release:
+            raise InputError("hold: only a player of gradient play can be held. Use leave.")
+        world, before = World(situation), self.world
+        if world.roster.labels != before.roster.labels or not np.array_equal(world.own, before.own):
+            raise InputError("the agents, teams and dimensions are fixed. Use leave and rejoin.")
+        for agent in event.rejoin:
+            world.roster.position("rejoin", agent)
+        self._checked = world, _setup(world)
+
+    def change(self, situation: Situation, event: Event) -> None:
+        self.world, self.setup = self._checked
+        vars(self).pop("driver", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Whatever is built from the situation is built again."""
+        return {name: value for name, value in vars(self).items() if name not in _BUILT}
+
+    # What was played
+
+    def note_played(self) -> None:
+        """Remember the links of the latest round, which an event may be about to replace."""
+        self._played_in, self.played = self.situation, (self.world, self.setup)
+
+    @cached_property
+    def played(self) -> tuple[World, Setup]:
+        return (world := World(self._played_in)), _setup(world)
+
+    def agents(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        world, target = self.world, self.setup.target[0]
+        columns: dict[str, Any] = {
+            "id": world.roster.labels,
+            "team": np.array(world.team_names, object)[world.team_of],
+            "weight": world.weights,
+        }
+        widest = max(world.lineup.dimensions)
+
+        def add(name: str, values: np.ndarray, suffix: str = "") -> None:
+            """Each agent's own components, which leaves blanks for the teams that have fewer."""
+            table = np.full((len(world.roster), widest), np.nan)
+            table[np.arange(widest) < world.own.sum(axis=1)[:, None]] = values[world.own]
+            for part in range(widest):
+                columns[f"{name}_{part}{suffix}" if widest > 1 else name + suffix] = table[:, part]
+
+        for values, suffix in zip(mean_and_error(self.state.views), ("", "_se"), strict=True):
+            add("strategy", values, suffix)
+        if world.equilibrium is not None:
+            add("equilibrium", np.broadcast_to(target, world.own.shape))
+            squares = (np.square(self.state.views - target) * world.own).sum(axis=2)
+            columns["squared_deviation"], columns["squared_deviation_se"] = mean_and_error(squares)
+        return pd.DataFrame(columns, copy=False)
+
+
+def _setup(world: World) -> Setup:
+    algorithm, wiring, target = world.experiment.algorithm, world.wiring, world.equilibrium
+    centralised = algorithm == "centralised"
+    alone = 1.0 * (wiring.listeners == wiring.sources)
+    size = max(1.0, np.abs(world.start).max(), 0 if target is None else np.abs(target).max())
+    attendance = world.attendance
+    if centralised:  # it has full information, so only those who have left are missing
+        attendance = attendance._replace(chances=np.ceil(attendance.chances))
+    return Setup(
+        risk=world.risks.record,
+        links=Links(
+            starts=wiring.starts.astype(np.uint64),
+            sources=wiring.sources.astype(np.uint32),
+            combination=alone if algorithm == "no-cooperation" else wiring.combination,
+            inference=wiring.inference,
+            thresholds=threshold(wiring.edges.chances),
+            directed=wiring.edges.directed,
+        ),
+        attendance=attendance,
+        reliable=world.reliable,
+        team_of=world.team_of.astype(np.uint32),
+        blocks=1.0 * (np.arange(len(world.team_names))[:, None] == world.owner),
+        steps=world.team_steps[world.team_of] if centralised else world.steps,
+        weights=world.weights,
+        learners=world.learners,
+        target=np.full((1, len(world.owner)), np.nan if target is None else target),
+        combine_first=algorithm == "combine-then-adapt",
+        centralised=centralised,
+        ceiling=min(float(BLOW_UP * size), 1e70) ** 2,
+        form=(0.0,) * len(world.owner),
+    )
