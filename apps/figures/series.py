@@ -14,7 +14,9 @@ from ...model.theory.analysis import curves
 from ...model.theory.findings import Curve
 from .style import FAINT, INK, PALETTE, decibels, figure, literal
 
+_SIZE = (4.6, 4.3)
 _MOST_MARKS = 40
+_MOST_FOR_THEORY = 20_000  # agents; theory builds the network again, which would keep a run waiting
 
 
 class Panel(NamedTuple):
@@ -56,8 +58,9 @@ _PANELS = {
 def draw_result(result: Result, path: Path | IO[bytes], title: str = "") -> None:
     """Draw a run beside what theory predicts for it. Bands are two standard errors."""
     experiment, rounds = result.experiment, result.series["round"].to_numpy()
-    panels, theory = _panels(result), curves(experiment, rounds)
-    with figure(path, 1, len(panels)) as (sheet, axes):
+    theory = curves(experiment, rounds) if len(result.agents) <= _MOST_FOR_THEORY else []
+    panels = _panels(result)
+    with figure(path, 1, len(panels), _SIZE) as (sheet, axes):
         for panel, plot in zip(panels, axes, strict=True):
             for (measure, label), colour in zip(panel.lines.items(), PALETTE, strict=False):
                 _line(plot, panel, result, measure, label, colour)
@@ -70,7 +73,7 @@ def draw_comparison(results: Mapping[str, Result], path: Path, title: str = "") 
     """Draw several runs of one experiment, each in its own colour."""
     first = next(iter(results.values()))
     panels = _panels(first)
-    with figure(path, 1, len(panels)) as (sheet, axes):
+    with figure(path, 1, len(panels), _SIZE) as (sheet, axes):
         for panel, plot in zip(panels, axes, strict=True):
             for (name, result), colour in zip(results.items(), cycle(PALETTE)):
                 _line(plot, panel, result, next(iter(panel.lines)), literal(name), colour)
@@ -140,4 +143,5 @@ def _finish(plot: Any, panel: Panel, experiment: Experiment, last: int) -> None:
                 fontsize=8,
                 **where,
             )
-    plot.legend(loc="best" if len(plot.lines[0].get_xdata()) < 5000 else "upper right")
+    # Below the panel, where it can hide no curve.
+    plot.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2)

@@ -36,8 +36,10 @@ def root(game: "ExpectedGame", start: np.ndarray) -> np.ndarray | None:
     behaved. Recentring on each such solution is the proximal point method, which converges in any
     monotone game, and the pull is weakened as it succeeds.
     """
-    x, centre, pull = start, start, 0.0
-    far = 1e9 * (np.abs(start).max() + np.abs(game.field(start)).max())
+    force = game.field(start)
+    # The nudge tells the first step which constraints are being pressed against.
+    x, centre, pull = start - 1e-9 * force, start, 0.0
+    far = 1e9 * (np.abs(start).max() + np.abs(force).max())
     # Counted, so that the answer never depends on the machine.
     for _ in range(int(np.clip(3e6 / start.size, 12, 80))):
         point = _newton(game, x, centre, pull)

@@ -144,8 +144,7 @@ class Bounds:
         """Lemma 4.6: ‖z_i − E z_i‖ ≤ C_δ, with probability at least 1 − δ/(2N)."""
         dimension = self.world.roster.dimension
         logarithm = np.log(4 * dimension * self.players / (delta or self.delta))
-        bound = self.envelope.strategy * self._weights[1] * np.sqrt(dimension * logarithm / 2)
-        return bound if self.envelope.strategy < np.inf else np.nan
+        return self.constants["s_max"] * self._weights[1] * np.sqrt(dimension * logarithm / 2)
 
     def nash_gap(self, delta: float | None = None) -> float:
         """Proposition 4.7: s̄ is ε̄-Nash in a stage game, with probability at least 1 − δ."""
