@@ -1,0 +1,90 @@
+"""The largest step under which the mean-square error stays bounded, and the warning past it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import graphs, sizes
+from .moments import Moments
+from .recursion import Recursion
+
+if TYPE_CHECKING:
+    from ...diffusion.world import World
+
+_STRIDE = 2**0.5  # an unstable range of steps that is narrower than this may be passed over
+_NEGLIGIBLE = 1e-11  # a step that moves the error by less than this is lost in rounding
+_MOST_NOISE_ENTRIES = 250_000  # K · M², for the check of a large network
+
+
+def largest_stable_step(world: "World") -> float:
+    """How far the largest team step can grow from zero, with all steps in the same ratio.
+
+    It is 0 if small steps are already unstable.
+    """
+    with sizes.threads_for(world.own.size):
+        return first_unstable_factor(Recursion.of(world)) * float(world.team_steps.max())
+
+
+def first_unstable_factor(recursion: Recursion) -> float:
+    """The least multiple of the steps at which ρ(T) reaches 1.
+
+    Rivals seen with a lag can make middling steps unstable and larger ones stable again. So the
+    search climbs from small steps, and bisects only within its last stride.
+    """
+    from scipy.optimize import brentq
+
+    def at(factor: float) -> Moments:
+        return Moments(recursion.scaled(factor))
+
+    strength = np.abs(recursion.response).sum(axis=1).max()
+    if strength == 0:
+        return 0.0
+    factor = _gentle(recursion, strength)
+    while not at(factor).stable:
+        factor /= 16
+        if factor * strength < _NEGLIGIBLE:
+            return 0.0
+    while at(factor * _STRIDE).stable:
+        factor *= _STRIDE
+    found = brentq(lambda f: at(f).margin, factor, factor * _STRIDE, xtol=1e-7 * factor)
+    return float(found)  # pyright: ignore
+
+
+def _gentle(recursion: Recursion, strength: float) -> float:
+    """A multiple of the steps that is well under h / (g² τ), where a lag τ starts to do harm."""
+    moduli = np.abs(np.linalg.eigvals(recursion.mixing))
+    gap = 1 - moduli[moduli < 1 - 1e-9].max(initial=0)
+    probe = 1e-3 * gap / strength
+    damping = (1 - Moments(recursion.scaled(probe)).lyapunov.radius) / probe
+    return float(np.clip(damping / strength, 1e-4, 1) * gap / (20 * strength))
+
+
+def step_warning(world: "World") -> str:
+    """What to tell a user before a run whose steps are not stable, or else nothing."""
+    size, dimension = world.own.size, world.own.shape[1]
+    if world.equilibrium is None or not graphs.fixed_weights(world) or graphs.why_no_news(world):
+        return ""  # no step would help, and the world's own notes say why
+    where = "" if world.affine else " near the equilibrium"
+    if size > sizes.QUICK_STEADY:
+        if size * dimension > _MOST_NOISE_ENTRIES or dimension > sizes.QUICK_SEARCH:
+            return ""
+        with sizes.threads_for(dimension):
+            if Moments(Recursion.agreed(world)).stable:
+                return ""
+        return (
+            f"These steps would not be mean-square stable{where} even if teammates agreed at "
+            "once, so expect the error to grow. `netgames theory` says more."
+        )
+    with sizes.threads_for(size):
+        if Moments(Recursion.of(world)).stable:
+            return ""
+    advice = "Lower teams.step. `netgames theory` says more."
+    if size <= sizes.QUICK_SEARCH:
+        largest = largest_stable_step(world)
+        advice = (
+            f"The largest stable step is {largest:.4g}, and teams.step reaches "
+            f"{world.team_steps.max():.4g}."
+            if largest
+            else "Nor are very small ones: `netgames theory` shows which assumption fails."
+        )
+    return f"These steps are not mean-square stable{where}, so expect the error to grow. {advice}"

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from netgames.model.theory.analysis import analyse, curves, predictions
+from netgames.model.theory.diffusion import sizes
+from netgames.model.theory.diffusion.moments import Moments
+from netgames.model.theory.diffusion.recursion import Recursion
+from netgames.model.theory.diffusion.stability import largest_stable_step, step_warning
+
+ALONE = ([[1]], [[1]])
+
+
+def test_the_mean_square_fails_long_before_the_mean(two_teams):
+    assert predictions(two_teams())["largest_stable_step"] == approx(0.8474, abs=5e-5)
+    report = analyse(two_teams(1.0))
+    assert report["stable"] is False and report["spectral_radius"] < 1
+    assert report["largest_stable_step"] == approx(0.8474, abs=5e-5)
+    assert set(report["msd"].values()) == {None}
+    radii = [analyse(two_teams(step))["spectral_radius"] for step in (2.002, 2.004)]
+    assert radii[0] < 1 < radii[1]
+    assert curves(two_teams(1.0), np.array([201]))[0].values == approx(2e26, rel=0.25)
+
+
+def test_two_lone_filters_have_the_textbook_limit(two_teams, teams):
+    """With R = I, two coordinates and no lag, the limit is 2 / (M + 2)."""
+    game = {"game.covariance": np.eye(2), "game.target": [1.0, 1.0]}
+    experiment = two_teams(teams=teams(0.1, ALONE), algorithm="centralised", **game)
+    assert largest_stable_step(experiment.world()) == approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("cross", "one_each", "five_agents"),
+    [(1, 0.00668, 0.00232), (0.1, 0.000969, 0.000351), (0.01, 0.000102, 0.000037)],
+)
+def test_a_lag_lowers_the_limit(linear, cross, one_each, five_agents):
+    rotation = [[1, 10], [-10, 1]]
+    for options, limit in (({"matrices": ALONE}, one_each), ({}, five_agents)):
+        report = analyse(linear(rotation, 1e-5, cross=cross, **options))
+        assert report["largest_stable_step"] == approx(limit, rel=2e-3, abs=5e-7)
+        assert 2 / (1 + 100 * (1 + sum(report["lag"]))) == approx(limit, rel=0.04)
+
+
+def test_the_first_crossing_is_found_though_larger_steps_are_stable_again(linear):
+    steps = (0.001, 0.005, 0.2)
+    reports = [analyse(linear([[1, 3], [-3, 1]], s, matrices=ALONE, cross=0.01)) for s in steps]
+    assert [report["stable"] for report in reports] == [True, False, True]
+    assert [report["largest_stable_step"] for report in reports] == approx([0.00144] * 3, abs=5e-6)
+
+
+def test_the_warning_names_the_limit(two_teams, linear):
+    assert step_warning(two_teams(0.84).world()) == ""
+    assert "largest stable step is 0.8474" in step_warning(two_teams(0.85).world())
+    assert "Nor are very small ones" in step_warning(linear([[1, 2], [2, 1]], 0.01).world())
+
+
+def test_a_large_network_is_checked_as_if_it_agreed_at_once(two_teams, monkeypatch):
+    monkeypatch.setattr(sizes, "QUICK_STEADY", 5)
+    limit = largest_stable_step(two_teams(algorithm="centralised").world())
+    assert step_warning(two_teams(0.99 * limit).world()) == ""
+    assert "agreed at once" in step_warning(two_teams(1.01 * limit).world())
+
+
+def test_a_centralised_team_is_a_network_that_agrees_at_once(two_teams):
+    world = two_teams(algorithm="centralised").world()
+    copies = Moments(Recursion.of(world)).exact.squares.reshape(5, 2)
+    assert np.allclose(copies, Moments(Recursion.agreed(world)).exact.squares)
