@@ -1,6 +1,6 @@
 """An experiment as the files that repeat it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,13 @@ from ..sources import Source
 from .events import Event
 from .experiment import Experiment
 
+type StandIn = Callable[[Any], str]
+"""Text to write in place of a Python function, which is otherwise refused."""
 
-def to_settings(experiment: Experiment) -> tuple[dict[str, Any], dict[str, bytes]]:
+
+def to_settings(
+    experiment: Experiment, stand_in: StandIn | None = None
+) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Every setting as plain data, defaults too, and the input files under the names it gives."""
     inputs: dict[str, bytes] = {}
 
@@ -36,6 +41,8 @@ def to_settings(experiment: Experiment) -> tuple[dict[str, Any], dict[str, bytes
             return value.tolist()
         if isinstance(value, list | tuple):
             return [plain(entry, key) for entry in value]
+        if stand_in and callable(value):
+            return stand_in(value)
         if not isinstance(value, str | int | float):
             raise InputError(f"{key[1:]} is a Python object, which a file cannot hold.")
         return value
@@ -44,7 +51,7 @@ def to_settings(experiment: Experiment) -> tuple[dict[str, Any], dict[str, bytes
     return {name: value for name, value in settings.items() if value not in ([], "")}, inputs
 
 
-def to_files(experiment: Experiment) -> dict[str, bytes]:
+def to_files(experiment: Experiment, stand_in: StandIn | None = None) -> dict[str, bytes]:
     """`experiment.toml` and the input files beside it, by relative path."""
-    settings, inputs = to_settings(experiment)
+    settings, inputs = to_settings(experiment, stand_in)
     return {"experiment.toml": tomli_w.dumps(settings).encode(), **inputs}

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from ...agents.errors import InputError
-from .job import Job, Outcome, explain
+from .job import Job, Outcome
 from .shipping import pack, unpack
 
 try:
@@ -110,6 +110,4 @@ def _connected() -> Iterator[None]:
             f"The cluster lacks a package ({error}). Install netgames on its scheduler and workers."
         ) from None
     except (OSError, CancelledError, ClosedClientError) as error:
-        raise InputError(
-            f"The scheduler was lost ({explain(error)}). Run the study again to resume it."
-        ) from None
+        raise InputError("The scheduler was lost. Run the study again to resume it.") from error

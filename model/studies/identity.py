@@ -7,6 +7,7 @@ from typing import Any
 
 from ...agents.errors import InputError
 from ..experiments.keys import flatten
+from .code import fingerprint, their_kinds
 from .job import VERSION, Job
 from .store import digest
 from .values import text_of
@@ -18,6 +19,9 @@ def manifest_of(job: Job, files: Mapping[str, bytes]) -> dict[str, Any]:
     settings = flatten(tomllib.loads(files["experiment.toml"].decode()))
     settings.pop("description", None)
     inputs = {name: digest(content) for name, content in files.items() if name != "experiment.toml"}
+    inputs |= {
+        f'The code of "{name}"': fingerprint(kind) for name, kind in their_kinds(job).items()
+    }
     return {
         "netgames": VERSION,
         "model": job.experiment.model,

@@ -79,7 +79,7 @@ class Job:
         try:
             self.check({key: 1.5} | {k: v for k, v in point.items() if k != key and _is_kind(v)})
         except InputError as error:
-            return "valid integer" in str(error)
+            return "integer" in str(error) or "whole number" in str(error)
         return False
 
     def run(self, points: Sequence[str], threads: int, stop: Event | None = None) -> list[Outcome]:

@@ -2,7 +2,6 @@
 
 import io
 import pickle
-from collections.abc import Iterator
 from typing import Any
 
 import cloudpickle
@@ -10,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from ...agents.compiled import equation
 from ...agents.errors import InputError
-from ...agents.parts import Family
+from .code import is_theirs, their_kinds
 from .job import VERSION, Job, explain
 
 
@@ -22,14 +21,13 @@ class _Packer(cloudpickle.Pickler):
         self.equations: list[Any] = []
 
     def reducer_override(self, obj: Any) -> Any:
-        if type(obj) is type(equation) and hasattr(obj, "is_equation") and _is_theirs(obj):
+        if type(obj) is type(equation) and hasattr(obj, "is_equation") and is_theirs(obj):
             self.equations.append(obj)
         return super().reducer_override(obj)
 
 
 def pack(job: Job) -> bytes:
-    named = repr((job.study.options.vary, job.experiment.events))
-    kinds = [kind for kind in _families(Family) if _is_theirs(kind) and _name(kind) in named]
+    kinds = list(their_kinds(job).values())
     file = io.BytesIO()
     pickle.dump(VERSION, file)
     packer = _Packer(file)
@@ -64,17 +62,3 @@ def serial_algebra() -> threadpool_limits:
     import scipy.linalg  # noqa: F401  # SciPy has its own BLAS, which is limited only once loaded
 
     return threadpool_limits(1)
-
-
-def _families(family: type[Family]) -> Iterator[type[Family]]:
-    for member in family.__subclasses__():
-        yield member
-        yield from _families(member)
-
-
-def _name(kind: type[Family]) -> str:
-    return kind.model_fields["kind"].default
-
-
-def _is_theirs(thing: Any) -> bool:
-    return not (thing.__module__ or "").startswith("netgames.")

@@ -17,6 +17,7 @@ from ..experiments.loading import Described
 from ..experiments.saving import to_files
 from ..running.threads import cores
 from . import pools, store, tables
+from .code import fingerprint
 from .design import Design, Sampling
 from .identity import manifest_of, require_same
 from .job import Job, Outcome
@@ -112,7 +113,7 @@ def _prepare(
     if stored and experiment.seed is None:
         experiment = experiment.updated({"seed": stored["seed"]})
     job = Job(study, experiment.seeded())
-    files = to_files(job.experiment)
+    files = to_files(job.experiment, stand_in=fingerprint)
     if stored:  # before the points are checked too, which can take a while
         require_same(folder, stored, manifest_of(job, files))
     seed = job.experiment.seed or 0
