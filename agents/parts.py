@@ -42,15 +42,18 @@ def explained(error: ValidationError) -> InputError:
     first = error.errors()[0]
     # A union adds the name of each type that it tried, which is no key.
     key = ".".join(str(step) for step in first["loc"] if not _TYPE_NAME.search(str(step)))
+    given = " ".join(str(first["input"])[:60].split())
     if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
         problem = str(cause)
     elif first["type"] == "missing":
         problem = "this key is required."
     elif first["type"] == "model_type":
-        problem = f"it must be a table of settings, and is {str(first['input'])[:60]}."
+        problem = f"it must be a table of settings, and is {given}."
+    elif first["type"] == "list_type" and isinstance(first["input"], Mapping):
+        problem = f"it must be a list of tables. In a file, head each one [[{key}]]."
     else:
         need = first["msg"].replace("Input should", "it must").replace(" after validation", "")
-        problem = f"{need[0].lower()}{need[1:]}, and is {str(first['input'])[:60]}."
+        problem = f"{need[0].lower()}{need[1:]}, and is {given}."
     return InputError(f"{key}: {problem}" if key else problem[0].upper() + problem[1:])
 
 
@@ -69,10 +72,10 @@ def _numbers(value: Any) -> np.ndarray:
 def _values(value: Any) -> Any:
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple) and value and all(isinstance(v, str) for v in value):
-        return list(value)
     if hasattr(value, "iloc") and list(value.index) != list(range(len(value))):  # pandas, with ids
         value = dict(zip(value.index, value.to_numpy(), strict=True))
+    if isinstance(value, list | tuple) and value and all(isinstance(v, str) for v in value):
+        return list(value)
     if isinstance(value, Mapping):
         return {str(player): _numbers(entry).tolist() for player, entry in value.items()}
     array = _numbers(value)

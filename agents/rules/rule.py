@@ -1,5 +1,6 @@
 """The base of every learning rule."""
 
+import inspect
 from typing import Any, ClassVar, Protocol, get_args
 
 from ..compiled import Record, equation
@@ -39,7 +40,9 @@ class Rule(Family):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        equation(cls.update)
+        for name, member in vars(cls).items():  # `update`, and any helper that it may call
+            if inspect.isfunction(member) and (name == "update" or not hasattr(Rule, name)):
+                equation(member)
 
     def update(self, turn: Turn) -> Any:
         """The player's next strategy."""

@@ -6,7 +6,10 @@ import numpy as np
 
 from ..compiled import Record, equation
 from ..draws import Key, derive, uniform
+from ..errors import InputError
 from ..vectors import dimension, put, row
+
+_NO_SLOT = "rule: it uses a memory slot that it lacks. Declare `slots: ClassVar[int]` on its class."
 
 
 @equation
@@ -58,16 +61,25 @@ class Turn(NamedTuple):
     @equation
     def recall(self, slot: int) -> Any:
         """The vector last remembered in a slot, or zero."""
+        self.require_slot(slot)
         return 1.0 * row(self.memory, slot, self.form)  # a copy, which `remember` leaves alone
 
     @equation
     def remember(self, slot: int, value: Any) -> None:
+        self.require_slot(slot)
         put(self.memory, slot, value + 0.0 * self.strategy)
 
     @equation
     def random(self, slot: int) -> Any:
         """A vector of fresh uniform numbers in [0, 1), which is also left in a memory slot."""
+        self.require_slot(slot)
         key, size = derive(derive(self.key, self.player), slot), dimension(self.strategy)
         for part in range(size):
             self.memory.ravel()[slot * size + part] = uniform(derive(key, part))
         return self.recall(slot)
+
+    @equation
+    def require_slot(self, slot: int) -> None:
+        """Compiled code would write past the end. Only our own rules run with a `form`."""
+        if self.form is None and not 0 <= slot < len(self.memory):
+            raise InputError(_NO_SLOT)

@@ -111,7 +111,7 @@ def compare(
             draw_comparison(results, path, title=Path(experiment).stem)
     last = table.groupby("rule", sort=False).last()
     shown = [name for name in ("round", "deviation", "regret", "average_regret") if name in last]
-    terminal.print(f"Seed {loaded.seed}\n{last[shown].to_string(float_format='{:.4g}'.format)}")
+    terminal.print(f"Seed {loaded.seed}\n{last[shown].to_string(float_format='%.4g')}")
     _say_where(list(results.values())[-1], out, stop.is_set())
     if stop.is_set():
         raise typer.Exit(INTERRUPTED)

@@ -9,6 +9,7 @@ from numba.core.errors import NumbaError
 
 from ...agents.draws import SENDERS, derive
 from ...agents.errors import DivergenceError, InputError
+from ...agents.rules.turn import Turn
 from ...agents.vectors import row
 from .. import limits
 from ..experiments.events import Event, Situation
@@ -110,8 +111,18 @@ class PlayEngine(Engine):
         except NumbaError:
             if self.setup.own_form is not None:
                 raise
+            self._require_a_move()
             self.interpreted = True  # a user's rule that Numba cannot compile still runs
             return Staged(*parts, self.interpreted)
+
+    def _require_a_move(self) -> None:
+        """An `update` that returns nothing is the commonest reason why one does not compile."""
+        state = self.own
+        for i, (cost, region, rule) in enumerate(self.world.players):
+            known = 0, cost, region, state.memory[i].copy(), self.keys[0], i, None
+            s = state.strategy[i].copy()
+            if rule.update(Turn(s, 0.0 * s, self.world.schedule.size(0), 1.0, *known)) is None:
+                raise InputError("rule: its `update` must return the player's next strategy.")
 
     def advance(self, stops: np.ndarray) -> np.ndarray:
         if self.failure:

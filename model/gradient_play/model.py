@@ -111,8 +111,9 @@ class GradientPlay(RoundsModel):
         if self._graph is None or self._graph[0] != self.round:
             size = 400 * self.engine.world.law.expected_links
             limits.require_memory("The round's graph in networkx", size)
-            links, directed = self.engine.links()
-            self._graph = self.round, to_networkx(self.nodes(), *links[:3], directed)
+            (receivers, senders, weights, _), directed = self.engine.links()
+            graph = to_networkx(self.nodes(), receivers, senders, weights, directed)
+            self._graph = self.round, graph
         return self._graph[1]
 
     def apply(self, change: Mapping[str, Any]) -> None:

@@ -50,7 +50,7 @@ class Participation(Family):
     @classmethod
     def adopt(cls, value: object) -> object:
         """A number or a list alone is the probability."""
-        plain = isinstance(value, int | float | list | np.ndarray)
+        plain = isinstance(value, int | float | list | tuple) or hasattr(value, "shape")
         return {"probability": value} if plain else super().adopt(value)
 
     def bind(self, roster: Roster, away: np.ndarray) -> Attendance:

@@ -23,7 +23,8 @@ class Links(NamedTuple):
 
     def sample(self, most: int | None) -> "Links":
         stride = 1 if most is None else max(-(-len(self.weights) // most), 1)
-        return Links(*(column[::stride] for column in self[:3]), self.share / stride)
+        receivers, senders, weights = (column[::stride] for column in self[:3])
+        return Links(receivers, senders, weights, self.share / stride)
 
 
 def threshold(probability: Any) -> Any:

@@ -42,8 +42,8 @@ class _Given(Network, ReadOptions):
             weights.resize((len(ids), len(ids)))
         elif len(extra):
             notes.append(
-                f'The player table has {len(extra)} rows, such as "{extra[0]}", that are not in the '
-                "network. They are left out, unless network.add_unlinked = true."
+                f'The player table has {len(extra)} rows, such as "{extra[0]}", that are not in '
+                "the network. They are left out, unless network.add_unlinked = true."
             )
         own = 1.0 if loaded.probabilities is None else loaded.probabilities
         law = Listed(
@@ -67,7 +67,7 @@ class NetworkFile(_Given):
 
 
 class Graph(_Given):
-    """A networkx graph, sparse matrix or DataFrame, or `edges` typed as [u, v] or [u, v, weight]."""
+    """A networkx graph, sparse matrix or DataFrame, or `edges` as [u, v] or [u, v, weight]."""
 
     kind: str = "graph"
     graph: Any = None
@@ -84,7 +84,9 @@ class Graph(_Given):
 
         graph = networkx.DiGraph() if self.directed else networkx.Graph()
         graph.add_nodes_from(self.nodes or ())
-        graph.add_weighted_edges_from((*edge, 1.0)[:3] for edge in self.edges)
+        graph.add_weighted_edges_from(
+            (u, v, rest[0] if rest else 1.0) for u, v, *rest in self.edges
+        )
         return graph
 
     @cached_property

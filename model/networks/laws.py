@@ -129,7 +129,7 @@ class Listed(Law):
 
     @classmethod
     def of_chances(cls, chances: Any, like: Law) -> "Listed":
-        """Links of strength 1 wherever a sparse matrix of probabilities has one off its diagonal."""
+        """Links of strength 1 for the entries of a sparse matrix of chances, off its diagonal."""
         chances = sparse.csr_array(chances - sparse.diags_array(chances.diagonal()))
         chances.eliminate_zeros()
         chances.sort_indices()

@@ -87,8 +87,7 @@ class StochasticBlocks(_Random):
                 f"{sum(self.sizes)}. Give one of them."
             )
         roster = numbered(sum(self.sizes) if self.sizes else self.players, table)
-        stated = self.link_probability is not None and self.link_probability.ndim > 0
-        count = len(self.link_probability) if stated else self.blocks
+        count = (*np.shape(self.link_probability), self.blocks)[0]
         classes = np.arange(len(roster)) * count // len(roster)
         if self.sizes:
             count, classes = len(self.sizes), np.repeat(np.arange(len(self.sizes)), self.sizes)

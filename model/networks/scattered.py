@@ -63,7 +63,8 @@ class Scattered(NamedTuple):
                 visit(self, key, part, sink)
             return sink
 
-        return Links(*listing(listing(0).found[0])[:3]).sample(most)
+        receivers, senders, weights, _ = listing(listing(0).found[0])
+        return Links(receivers, senders, weights).sample(most)
 
 
 class _Summing(NamedTuple):

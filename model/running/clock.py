@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from operator import attrgetter, is_not
 from typing import Any, ClassVar
 
@@ -31,6 +32,11 @@ class Reading:
 
     def __get__(self, model: "RoundsModel | None", owner: type) -> Any:
         return self if model is None else model.readings[self.name]
+
+
+def _own_value(name: str, agent: mesa.Agent) -> Any:
+    """A user's other agents have none of our columns."""
+    return getattr(agent, name) if isinstance(agent, StagedAgent) else None
 
 
 class RoundsModel(mesa.Model):
@@ -84,7 +90,7 @@ class RoundsModel(mesa.Model):
         super().__init__(rng=self.experiment.seed)
         self._rounds_per_step = int(rounds_per_step)
         self.agent_class = agent_class
-        self._engine = self.experiment.engine(cores())
+        self._engine: Any = self.experiment.engine(cores())
         self._caught_up = self.time
         self._readings: dict[str, float] | None = None
         self._members: list[StagedAgent] | None = None
@@ -99,7 +105,7 @@ class RoundsModel(mesa.Model):
             stride=every and math.lcm(every, self.rounds_per_step) // self.rounds_per_step,
             model_reporters={name: name for name in ("round", *self._recorded_measures())},
             agent_reporters={
-                name: attrgetter(name) for name in self.agent_columns if record_agents
+                name: partial(_own_value, name) for name in self.agent_columns if record_agents
             },
         )
         self.datacollector.collect(self)

@@ -101,7 +101,7 @@ class Taxed(Player):
     [
         {},
         {"rule": {"kind": "best-response", "damping": 0.5}},
-        {"rule": "bandit"},
+        {"rule": {"kind": "bandit", "exploration": 0.2}},
         {"strategies": {"kind": "simplex", "dimension": 3}, "start": [0.1, 0.2, 0.7]},
     ],
     ids=str,

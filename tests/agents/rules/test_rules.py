@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from netgames.agents import Player, Rule
+from netgames.agents import InputError, Player, Rule
 from netgames.agents.parts import Values
 from netgames.model import GradientPlay, load, simulate
 
@@ -159,13 +159,30 @@ def test_a_users_rule_runs_compiled_with_a_setting_for_each_player():
     class Hasty(Rule):
         kind: str = "hasty"
         haste: Values = 1.0
+        nostalgic: bool = False
+
+        def pace(self, turn):
+            return turn.step * (turn.recall(0) if self.nostalgic else self.haste)
 
         def update(self, turn):
-            return turn.project(turn.strategy - self.haste * turn.step * turn.gradient())
+            return turn.project(turn.strategy - self.pace(turn) * turn.gradient())
 
     result = simulate(DUOPOLY, rule={"kind": "hasty", "haste": [1, 2]}, rounds=1)
     assert result.agents.strategy.tolist() == pytest.approx([1.2, 2.4])
     assert not result.notes
+    with pytest.raises(InputError, match="memory slot that it lacks"):
+        simulate(DUOPOLY, rule=Hasty(nostalgic=True))
+
+
+def test_a_rule_that_forgets_to_return_is_told_so():
+    class Silent(Rule):
+        kind: str = "silent"
+
+        def update(self, turn):
+            turn.project(turn.strategy)
+
+    with pytest.raises(InputError, match="must return"):
+        simulate(DUOPOLY, rule=Silent())
 
 
 def test_a_rule_that_numba_cannot_compile_runs_as_python_and_says_so():

@@ -94,6 +94,7 @@ def events(**keys):
         (events(cut=[[0, 99]]), 'events.0, at round 5: cut: no player has the id "99".'),
         (events(add=[[1, 1]]), "events.0: a player cannot be linked to itself"),
         (events(hold={99: 1}), 'events.0, at round 5: hold: no player has the id "99".'),
+        ({"events": {"round": 3}}, "events: it must be a list of tables. In a file, head each one"),
         (events(until=9), "events.0: until needs every."),
         (events(every=1, until=2), "events.0: until must be at least the event's round, 5."),
         ({"network.players": 10**9}, "network.players: it must be less than or equal to 50000000"),

@@ -99,6 +99,14 @@ def test_a_long_record_thins_itself_and_keeps_its_ends(monkeypatch, limit, size)
     assert steps.tolist() == rows.index.tolist()
 
 
+def test_a_users_other_agents_take_no_part():
+    crowded, plain = (GradientPlay("market", record_agents=True) for _ in range(2))
+    mesa.Agent(crowded)
+    crowded.step(), plain.step()
+    assert (len(crowded.agents), len(crowded.players)) == (101, 100)
+    assert crowded.deviation == plain.deviation
+
+
 def test_record_every_fixes_the_rows():
     model = GradientPlay(rounds=25, record_every=10, rounds_per_step=5)
     model.run_model()
