@@ -23,6 +23,8 @@ def lookup(node: Any, key: str) -> Any:
     """The value of a dotted key, or `ABSENT`. A key for every team gives a list if they differ."""
     name, _, rest = key.partition(".")
     if isinstance(node, list):
+        if name == "count":
+            return len(node)
         if not name.isdecimal():
             found = [lookup(item, key) for item in node] or [ABSENT]
             alike = all(np.array_equal(value, found[0]) for value in found)
@@ -30,8 +32,10 @@ def lookup(node: Any, key: str) -> Any:
         node = node[int(name)] if int(name) < len(node) else ABSENT
     elif isinstance(node, Part) and name in type(node).model_fields:
         node = getattr(node, name)
-    else:
-        node = node.get(name, ABSENT) if isinstance(node, dict) else ABSENT
+    elif node is not None:
+        return ABSENT
+    if isinstance(node, np.ndarray) and node.ndim == 0:
+        node = float(node)
     return lookup(node, rest) if rest else node
 
 
@@ -47,7 +51,7 @@ class Control:
     model: str | None = None
     stops: list[float] = field(default_factory=list)
     options: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """Each option's `label`, and the other settings that suit it."""
+    """Each option's `label`, the `model` that has it, and other settings to `set` with it."""
     live: bool = False
     """Whether it acts on the running model, and does not restart it."""
     unset: str | None = None
@@ -109,9 +113,8 @@ def _catalogue() -> dict[str, Control]:
         for key, entry in entries.items():
             if "range" in entry:
                 low, high, step = entry.pop("range")
-                entry["stops"] = [
-                    round(v, 9) + 0 for v in np.arange(low, high + step / 2, step).tolist()
-                ]
+                count = round((high - low) / step) + 1
+                entry["stops"] = [round(low + n * step, 9) + 0 for n in range(count)]
             options = entry.get("options", {}).items()
             entry["options"] = {k: {"label": v} if isinstance(v, str) else v for k, v in options}
             controls[key] = Control(key, section, **entry)
@@ -127,13 +130,40 @@ def with_values(base: Experiment, values: Mapping[str, Any]) -> tuple[Experiment
     Menus go first, since they decide which other settings exist. No file is ever opened.
     """
     experiment, used = base, {}
+    if "teams.count" in values and CONTROLS["teams.count"].applies(base):
+        teams, count = lookup(base, "teams"), values["teams.count"]
+        newcomers = [teams[-1].given() | {"name": None}] * count
+        experiment = base.updated({"teams": [*teams, *newcomers][:count]})
     menus = [key for key, control in CONTROLS.items() if control.options and key in values]
     for keys in (*([key] for key in menus), [key for key in values if key not in menus]):
         changes = {}
         for key in keys:
             if CONTROLS[key].applies(experiment):
                 used[key] = values[key]
-                if key not in menus or lookup(experiment, key) != values[key]:
+                if not np.array_equal(lookup(experiment, key), values[key]):
                     changes |= CONTROLS[key].changes(values[key])
         experiment = experiment.updated(changes)
+    experiment = resized(experiment, _headcount(base), _headcount(experiment))
     return experiment, used
+
+
+def _headcount(experiment: Experiment) -> int | None:
+    """The number of agents, if the settings state it."""
+    if experiment.model == "gradient-play":
+        sizes = [lookup(experiment, "network.players")]
+    else:
+        sizes = [team.size for team in lookup(experiment, "teams")]
+    return sum(sizes) if all(isinstance(size, int) for size in sizes) else None
+
+
+def resized(experiment: Experiment, before: int | None, after: int | None) -> Experiment:
+    """With each list that had an entry for every agent stretched to the new number of agents."""
+    if not (before and after) or before == after:
+        return experiment
+    settings = {"start": experiment.start}
+    for name in ("game", "participation", "strategies"):
+        if (part := lookup(experiment, name)) is not ABSENT:
+            settings |= {f"{name}.{key}": value for key, value in part.given().items()}
+    rows = np.arange(after) * before // after
+    listed = (key for key, value in settings.items() if np.shape(value)[:1] == (before,))
+    return experiment.updated({key: np.asarray(settings[key])[rows] for key in listed})

@@ -34,18 +34,26 @@ def box(key: str, label: str, value: str, **more: Any) -> Field:
 def fields_of(experiment: Experiment, keys: Iterable[str]) -> list[Field]:
     """The controls among `keys` that this experiment has, at their values in it."""
     controls = (CONTROLS[key] for key in keys)
-    return [_field(c, lookup(experiment, c.key)) for c in controls if c.applies(experiment)]
+    return [_field(control, experiment) for control in controls if control.applies(experiment)]
 
 
-def _field(control: Control, value: Any) -> Field:
+def _field(control: Control, experiment: Experiment) -> Field:
+    value = lookup(experiment, control.key)
     key, label = control.key, control.label
     more = {"symbol": control.symbol, "help": control.help, "restarts": not control.live}
     if control.options:
-        options = {name: option["label"] for name, option in control.options.items()}
-        options.setdefault(spell(value), f"As given ({spell(value)})")
-        return menu(key, label, options, spell(value), **more)
+        options = {
+            name: option["label"]
+            for name, option in control.options.items()
+            if option.get("model", experiment.model) == experiment.model
+        }
+        chosen = "varies" if isinstance(value, list) else spell(value) or str(control.unset)
+        options.setdefault(chosen, f"As given ({chosen})")
+        return menu(key, label, options, chosen, **more)
     if not control.stops:
         return box(key, label, spell(value), **more)
+    if value is None and str(control.unset).isdecimal():
+        value = int(str(control.unset))
     if isinstance(value, int | float):
         stops = scale(sorted({*control.stops, value}))
         spare = [("", control.unset)] if control.unset and not control.unset.isdecimal() else []

@@ -59,6 +59,7 @@ class Findings(NamedTuple):
     assumptions: list[Assumption]
     rounds: np.ndarray
     curves: list[Curve]
+    notes: list[str]
 
 
 def study(experiment: Experiment, horizon: int) -> Findings:
@@ -70,7 +71,12 @@ def study(experiment: Experiment, horizon: int) -> Findings:
 def _study(pickled: bytes) -> Findings:
     experiment = pickle.loads(pickled)
     rounds = np.unique(np.append(0, np.geomspace(1, experiment.rounds, 300).round())).astype(int)
-    return Findings(analysis.assumptions(experiment), rounds, analysis.curves(experiment, rounds))
+    if experiment.model == "gradient-play":  # whose engine would compile before it answered
+        notes = [note for note in [experiment.world().equilibrium.note] if note]
+    else:
+        notes = experiment.engine().notes()
+    curves = analysis.curves(experiment, rounds)
+    return Findings(analysis.assumptions(experiment), rounds, curves, notes)
 
 
 def advise(situation: Situation, budget: float) -> dict[str, Any]:

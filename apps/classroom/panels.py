@@ -37,7 +37,7 @@ def assumptions(visit: Visit) -> list[Block]:
     if not spell.is_plain:
         notes = ["Theory's curves stop while an agent is away or held, or a link is edited. "
                  "These verdicts are for the settings alone."]  # fmt: skip
-    return blocks + [{"note": note} for note in notes + visit.run.notes]
+    return blocks + [{"note": note} for note in spell.inquiry.answer.notes + notes]
 
 
 def policy(visit: Visit) -> list[Block]:
@@ -97,6 +97,8 @@ def inspection(visit: Visit, agent: int) -> dict[str, Any]:
         yours, theirs = contest.scores(scene.engine)
         leader = "You lead." if yours < theirs else "It leads." if yours > theirs else ""
         score = f"Your mean regret: {number(yours)}. The learner's: {number(theirs)}. {leader}"
+        if run.round == contest.began:
+            score = "Press Play, and try to have less regret than the learner would."
     elif scene.playable(agent, run.reach):
         buttons.insert(0, ("take over", "Take over"))
     return {

@@ -24,14 +24,19 @@ def reach(visit: Visit) -> tuple[float, float]:
 
 
 def charts(visit: Visit) -> list[Chart]:
-    found = [_strategies(visit), *(_measured(visit, m) for m in visit.run.scene.measures)]
+    scene = visit.run.scene
+    arrays = (*visit.run.history.traces(), scene.traces()[2])
+    parts = (np.hsplit(array, len(scene.trace_titles)) for array in arrays)
+    found = [_traces(visit, *part) for part in zip(scene.trace_titles, *parts, strict=True)]
+    found += [_measured(visit, measure) for measure in scene.measures]
     shared = {"log_x": visit.axis == "logarithmic", "marks": visit.run.marks()}
     return [chart._replace(**shared) for chart in found]
 
 
-def _strategies(visit: Visit) -> Chart:
-    scene, history = visit.run.scene, visit.run.history
-    rounds, (values, targets), groups = history.rounds, history.traces(), scene.traces()[2]
+def _traces(
+    visit: Visit, title: str, values: np.ndarray, targets: np.ndarray, groups: np.ndarray
+) -> Chart:
+    scene, rounds = visit.run.scene, visit.run.history.rounds
     # An equilibrium is drawn only where it changes, and on to the edge of the chart.
     moved = np.flatnonzero(np.diff(np.nan_to_num(targets), axis=0).any(axis=1))
     rows = np.column_stack([np.append(0, moved + 1), np.append(moved, -1)]).ravel()
@@ -45,7 +50,7 @@ def _strategies(visit: Visit) -> Chart:
         lines.append(Line(label if named else "", rounds, values[:, groups == group], pen, dot=2))
     if np.isfinite(targets).any():
         lines.insert(0, Line("equilibrium", x, targets[rows], Pen(INK, 1, (4, 4), 0.6)))
-    return Chart(scene.trace_title, scene.value_name, lines)
+    return Chart(title, scene.value_name, lines)
 
 
 def _measured(visit: Visit, measure: Measure) -> Chart:

@@ -97,7 +97,6 @@ class Run:
     def look(self) -> None:
         """Do all that drawing will need, so that whatever has to be compiled shows itself now."""
         self.scene.links(1)
-        self.notes: list[str] = self.scene.engine.notes() if self.model else []
         self.record()
         self.fit_colours()
 

@@ -3,13 +3,12 @@
 import tomllib
 from typing import Any
 
-import numpy as np
-
 from ...agents.errors import InputError
 from ...agents.parts import suggest
 from ...model.experiments.experiment import Experiment
 from ...model.files import ReadOptions
 from ...model.sources import Source
+from .controls import resized
 
 
 def read_options(text: str) -> dict[str, Any]:
@@ -27,14 +26,13 @@ def read_options(text: str) -> dict[str, Any]:
 
 
 def played_on(experiment: Experiment, upload: Source, options: dict[str, Any]) -> Experiment:
-    """Whatever belonged to the old players goes: events, the table, and per-player values."""
+    """The events and the player table go, since they name the old players."""
     if experiment.model != "gradient-play":
         raise InputError("Open a gradient-play lesson to play on your own network.")
     network = {"kind": "file", "path": upload, "normalize": "expected-degree", **options}
-    changes: dict[str, Any] = {"network": network, "events": [], "players": None}
-    for name in "game", "participation":
-        settings = getattr(experiment, name).given().items()
-        changes |= {f"{name}.{k}": v.mean() for k, v in settings if isinstance(v, np.ndarray)}
-    if isinstance(experiment.start, np.ndarray):
-        changes["start"] = experiment.start.mean()
-    return experiment.updated(changes)
+    moved = experiment.updated({"network": network, "events": [], "players": None})
+    before, after = (
+        len(each.network.populate(each.seed, each.players).ids)  # pyright: ignore
+        for each in (experiment, moved)
+    )
+    return resized(moved, before, after)

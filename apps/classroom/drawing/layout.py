@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -21,15 +22,17 @@ def crowd(count: int) -> np.ndarray:
     return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
 
 
-def clusters(groups: np.ndarray) -> np.ndarray:
-    """Each community or team as a crowd of its own, with the crowds around a circle."""
+def clusters(groups: np.ndarray, envoys: ArrayLike = ()) -> np.ndarray:
+    """Each community or team as a crowd of its own, turned so that its `envoys` face the others."""
     names, sizes = np.unique(groups, return_counts=True)
-    centres = circle(len(names))
     radius = 0.68 * np.sin(np.pi / max(len(names), 2))
-    places = np.empty((len(groups), 2))
-    for name, size, centre in zip(names, sizes, centres, strict=True):
-        places[groups == name] = centre + radius * np.sqrt(size / sizes.max()) * crowd(size)
-    return places
+    places, outward = np.empty(len(groups), complex), np.isin(np.arange(len(groups)), envoys)
+    for name, size, centre in zip(names, sizes, circle(len(names)) @ [1, 1j], strict=True):
+        own = crowd(size) @ [1, 1j]
+        if abs(front := own[outward[groups == name]].sum()) > 1e-6:
+            own *= -centre * abs(front) / front
+        places[groups == name] = centre + radius * np.sqrt(size / sizes.max()) * own
+    return np.column_stack([places.real, places.imag])
 
 
 def by_links(count: int, ends: np.ndarray) -> np.ndarray:

@@ -26,6 +26,11 @@ def number(value: float, digits: int = 3) -> str:
     return f"{float(lead):g}×10{raised}".replace("-", "−").removeprefix("1×")
 
 
+def numbers(vector: Any) -> str:
+    """The start of a vector."""
+    return ", ".join(map(number, np.ravel(vector)[:2])) + ", …" * (np.size(vector) > 2)
+
+
 def packed(colour: str) -> int:
     """A colour as the number that `discs` takes."""
     return int(colour[1:], 16)

@@ -8,11 +8,10 @@ import numpy as np
 
 from ....model.networks.firing import Links
 from ....model.networks.laws import Listed
-from ...figures.style import PALETTE
 from ..drawing import layout
-from ..drawing.charts import Chart, Line
-from ..drawing.sketch import INK, Pen, number
-from .scene import Measure, Scene
+from ..drawing.charts import Chart
+from ..drawing.sketch import number, numbers
+from .scene import Measure, Scene, cost_chart
 
 _TRACES = 12
 
@@ -22,10 +21,6 @@ def _first(profile: np.ndarray) -> np.ndarray:
     return profile if profile.ndim == 1 else profile[:, 0]
 
 
-def _vector(value: Any) -> str:
-    return ", ".join(map(number, np.ravel(value)[:4])) + ", …" * (np.size(value) > 4)
-
-
 class Players(Scene):
     measures = (
         Measure("squared_deviation", "Distance from equilibrium", "squared distance"),
@@ -33,7 +28,6 @@ class Players(Scene):
     )
     agent_name = "Player"
     crossing_name = "link between communities"
-    trace_title = "Strategies"
 
     def __init__(self, source: Callable[[], Any]) -> None:
         super().__init__(source)
@@ -79,9 +73,9 @@ class Players(Scene):
         engine = self.engine
         own, played = engine.own, engine.round > 0
         return [
-            ("Strategy s", _vector(own.strategy[agent])),
-            ("Sensed z", _vector(own.aggregate[agent]) if played else "–"),
-            ("Best response", _vector(self._best_response(agent))),
+            ("Strategy s", numbers(own.strategy[agent])),
+            ("Sensed z", numbers(own.aggregate[agent]) if played else "–"),
+            ("Best response", numbers(self._best_response(agent))),
             ("Regret this round", number(own.regret[agent]) if played else "–"),
             ("Average regret", number(own.regret_sum[agent] / engine.round) if played else "–"),
         ]
@@ -104,12 +98,7 @@ class Players(Scene):
             points = now + np.multiply.outer(x, best - now)
         with np.errstate(all="ignore"):
             y = np.array([cost.value(point, sensed) for point in points], float)
-        lines = [
-            Line("", x[:-2], y[:-2], Pen(PALETTE[0], 2)),
-            Line("best response", x[-1:], y[-1:], Pen(PALETTE[1]), dot=6),
-            Line("its strategy", x[-2:-1], y[-2:-1], Pen(INK), dot=4.5),
-        ]
-        return Chart("", "cost J", lines, x_label=name)
+        return cost_chart(x, y, name, "cost J")
 
     def playable(self, agent: int, reach: tuple[float, float]) -> tuple[float, float] | None:
         world = self.engine.world

@@ -9,7 +9,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ....model.networks.firing import Links
-from ..drawing.charts import Chart
+from ...figures.style import PALETTE
+from ..drawing.charts import Chart, Line
+from ..drawing.sketch import INK, Pen
 
 
 class Measure(NamedTuple):
@@ -23,6 +25,16 @@ class Measure(NamedTuple):
     """Whether one run is so noisy that a moving average is drawn over it."""
 
 
+def cost_chart(x: np.ndarray, y: np.ndarray, x_label: str, y_label: str) -> Chart:
+    """A cost curve, whose last two points are the agent's strategy and its best response."""
+    lines = [
+        Line("", x[:-2], y[:-2], Pen(PALETTE[0], 2)),
+        Line("best response", x[-1:], y[-1:], Pen(PALETTE[1]), dot=6),
+        Line("its strategy", x[-2:-1], y[-2:-1], Pen(INK), dot=4.5),
+    ]
+    return Chart("", y_label, lines, x_label=x_label)
+
+
 class Scene(ABC):
     """A view of a model's state, which it never changes. Agents are known by their rows."""
 
@@ -30,7 +42,8 @@ class Scene(ABC):
     agent_name: ClassVar[str]
     crossing_name: ClassVar[str]
     """What a link between groups is called."""
-    trace_title: ClassVar[str]
+    trace_titles: Sequence[str] = ("Strategies",)
+    """The charts among which the traces are split evenly."""
     trace_label: str = ""
     value_name: str
     """What the colour of an agent shows."""
