@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ...agents.errors import InputError
-from .grid import Grid, pad_rows, require_cells
+from .grid import Grid, gather, pad_rows, require_cells
 from .numbers import is_number
 from .unpack import parsing
 
@@ -25,8 +25,6 @@ MARKS = ("#", "%")
 def read_delimited(name: str, text: bytes, separator: str | None, size_limit: int) -> Grid:
     """The cells of UTF-8 text with Unix line ends."""
     text, comments = _blank_comments(text)
-    if hint := re.match(rb'"?sep=([ -~\t])"?(?=\n)', text):  # Excel's own declaration
-        separator, text = separator or hint[1].decode(), text[hint.end() :]
     size, text = len(text), text.lstrip(b"\n")
     first_line = 1 + size - len(text)
     if not text or text.isspace():
@@ -172,11 +170,11 @@ def _insert(
 ) -> tuple[list[pa.ChunkedArray], np.ndarray]:
     """Put the shorter and longer rows back in their places, padding all to one width."""
     columns += [pa.chunked_array([pa.repeat("", len(records))])] * (width - len(columns))
-    records = np.concatenate([records, list(rows)])
+    records = np.concatenate([records, np.array(list(rows), records.dtype)])
     order = records.argsort(kind="stable")
-    for index, extra in enumerate(pad_rows(list(rows.values()), width)):
-        columns[index] = pa.chunked_array(columns[index].chunks + extra.chunks).take(order)
-    return columns, records[order]
+    pairs = zip(columns, pad_rows(list(rows.values()), width), strict=True)
+    joined = [pa.chunked_array(column.chunks + extra.chunks) for column, extra in pairs]
+    return gather(joined, order), records[order]
 
 
 def _unclosed_quote(text: bytes, separator: str) -> int | None:

@@ -176,7 +176,7 @@ def _starts_with_header(grid: Grid) -> bool:
     if name_key(first[0]) == "id" and not _recurs(grid, 0, (0, 0)):
         return True
     if not body.height:
-        return not any(map(is_number, first)) and grid.width > 2
+        return not all(map(is_number, first[2:]))
     if all(map(is_number, first[:2])):
         return _is_numeric_header(first, body)
     numeric = [i for i in range(2, grid.width) if mostly_numbers(body.columns[i][:1000])]

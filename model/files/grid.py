@@ -68,7 +68,10 @@ class Grid:
         return [list(row) for row in zip(*columns, strict=True)]
 
     def rows(self, which: slice | np.ndarray) -> Self:
-        columns = [c[which] if isinstance(which, slice) else c.filter(which) for c in self.columns]
+        if isinstance(which, slice):
+            columns = [column[which] for column in self.columns]
+        else:
+            columns = gather(self.columns, np.flatnonzero(which))
         return replace(self, columns=columns, lines=self.lines[which])
 
     def select(self, columns: Sequence[int]) -> Self:
@@ -152,6 +155,15 @@ class Grid:
 
 def is_empty(cells: pa.ChunkedArray) -> np.ndarray:
     return np.asarray(compute.binary_length(cells)) == 0
+
+
+def gather(columns: list[pa.ChunkedArray], rows: np.ndarray) -> list[pa.ChunkedArray]:
+    """These rows of each column. Long runs are shared, not copied, to save memory."""
+    runs = np.flatnonzero(np.diff(rows) != 1) + 1
+    if len(runs) >= len(rows) / 1000:
+        return [column.take(rows) for column in columns]
+    spans = [slice(run[0], run[-1] + 1) for run in np.split(rows, runs)]
+    return [pa.chunked_array([c for s in spans for c in column[s].chunks]) for column in columns]
 
 
 def parse_block(block: str) -> tuple[int, int, int, int]:

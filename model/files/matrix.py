@@ -117,15 +117,6 @@ def with_labels(whole: Grid, top: int, left: int, bottom: int, right: int) -> Gr
     return block.compact()
 
 
-def labels_first(grid: Grid) -> Grid:
-    """Move the labels of the rows to the left if they stand on the right."""
-    if grid.height == grid.width > 2 and not any(is_number(row[-1]) for row in grid.head):
-        moved = grid.select([grid.width - 1, *range(grid.width - 1)])
-        if _labels_agree(moved):
-            return moved
-    return grid
-
-
 def _labels_agree(grid: Grid) -> bool:
     """Whether the first row and the first column hold the same labels, each once."""
     above, beside = _keys(_column_labels(grid)), _keys(grid.columns[0][1:].to_pylist())
@@ -198,6 +189,11 @@ def _match_labels(
     faults = [f"only a {kind} for {listing(labels, 3)}" for kind, labels in strays if labels]
     if not faults and TOTAL.match(rows[-1]) and options.block is None:
         faults = [f"a row and a column {rows[-1]!r}, which look like totals"]
+    if not shared:
+        raise InputError(
+            f"The rows and columns of {grid.name} share no label. Label a matrix alike above and "
+            "on the left, or for a list of edges set source_column and target_column."
+        )
     if faults:
         size = 0
         for label, row, column in zip(rows, row_keys, column_keys, strict=False):

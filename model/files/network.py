@@ -21,7 +21,7 @@ from .edge_list import edge_list_links, konect_header
 from .grid import Grid, parse_block
 from .links import Links, assemble
 from .loaded import LoadedNetwork
-from .matrix import array_links, labels_first, looks_like_matrix, matrix_links, with_labels
+from .matrix import array_links, looks_like_matrix, matrix_links, with_labels
 from .options import Format, ReadOptions
 from .tables import is_workbook, read_table
 from .text import as_text
@@ -122,7 +122,7 @@ def _table_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
         )
     )
     if not listed:
-        table = labels_first(grid.below_title())
+        table = grid.below_title()
         if options.layout == "matrix" or looks_like_matrix(table, options):
             return _as_matrix(matrix_links(table, options, size_limit), options)
     return edge_list_links(grid, options, size_limit)

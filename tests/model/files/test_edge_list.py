@@ -69,6 +69,14 @@ def test_weighted_forms(read, edges, text):
     assert edges(read(text)) == WEIGHTED_PATH
 
 
+def test_a_long_file_keeps_its_rows_and_line_numbers_round_odd_ones(read, edges):
+    rows = [f"{n},{n + 1},{n + 2}\n" for n in range(9000)]
+    text = "".join(["Title\nfrom,to,weight\n", *rows[:4000], "\n", *rows[4000:]])
+    assert edges(read(text, directed=True)) == {(str(n), str(n + 1)): n + 2 for n in range(9000)}
+    with pytest.raises(InputError, match="line 9004: the edge from 'x' to 'y'"):
+        read(text + "x,y\n")
+
+
 def test_ids_are_text(read):
     assert list(read("7,007\n007,10\n10,2\n2,7\n").ids) == ["2", "7", "007", "10"]
     assert list(read("source,target\n#py,#js\n#js,null\n").ids) == ["#py", "#js", "null"]
@@ -146,6 +154,7 @@ def test_a_lone_id_can_be_an_isolated_node(read):
         ("", "no data"),
         ("# only a comment\n", "no data"),
         ("source,target\n", "no edges"),
+        ("name,Ann,007,Bob\n", "no edges"),
         ("source,target\na,a\n", "no edge between"),
         ("source,target,weight\na,b,1\nb,c,lots\n", "line 3, column 3: 'lots'"),
         ("source,target,weight\na,b,inf\n", "line 2.*finite"),

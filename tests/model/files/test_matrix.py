@@ -37,12 +37,24 @@ def test_without_labels_no_row_is_lost(read, saved_as):
         (",9,5,7\n5,0,0,1.5\n7,-3,2,0\n9,0,0,0\n", "579"),
         ("id,5,7,9\n5,0,1.5,0\n7,2,0,-3\n9,0,0,0\n", "579"),
         (",a,b,c\na,,1.5,-\nb,2,,−3\nc,---,0,\n", "abc"),
-        ("a,b,c,\n0,1.5,0,a\n2,0,-3,b\n0,0,0,c\n", "abc"),
     ],
 )
 def test_labels_in_any_place(read, text, ids):
     network = read(text)
     assert (list(network.ids), network.weights.toarray().tolist()) == (list(ids), VALUES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c,\n0,1.5,0,a\n2,0,-3,b\n0,0,0,c\n",
+        "a,b,c,name\n0,1,0,a\n2,0,3,b\n1,0,0,c\n",
+        "importer,exporter,year,value\nUS,CN,2020,5\nCN,US,2020,6\n",
+    ],
+)
+def test_a_square_table_of_another_kind_is_not_misread(read, text):
+    with pytest.raises(InputError, match="share no label"):
+        read(text)
 
 
 def test_a_triangle_is_directed_unless_stated(read, edges):
