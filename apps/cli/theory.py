@@ -44,10 +44,10 @@ def show(title: str, report: dict[str, Any]) -> None:
     heading = {key: value for key, value in report.items() if key not in sections}
     for name, body in (
         (title, heading),
-        *((_words(k).capitalize(), v) for k, v in sections.items()),
+        *((_words(k), v) for k, v in sections.items()),
     ):
         if body:
-            terminal.print(name, style="bold")
+            terminal.print(name if body is heading else name[0].upper() + name[1:], style="bold")
             terminal.print(Padding(_render(body), (0, 0, 1, 2), expand=False))
 
 
@@ -72,7 +72,7 @@ def _render(body: Any) -> "RenderableType":
     elif "verdict" in body[0]:
         for row in body:
             verdict = Text(row["verdict"], _COLOURS.get(row["verdict"], "dim"))
-            value = "" if row["value"] is None else f" ({_text(row['value'])})"
+            value = "" if row.get("value") is None else f" ({_text(row['value'])})"
             line = Text.assemble(row["name"], " … ", verdict, value, "\n", (row["detail"], "dim"))
             table.add_row(line)
     else:
@@ -87,7 +87,7 @@ def _render(body: Any) -> "RenderableType":
 
 
 def _words(key: str) -> str:
-    return key if key == "s_max" else key.replace("_", " ")
+    return key if key == "s_max" else key.replace("_", " ").replace("msd", "MSD")
 
 
 def _text(value: Any) -> str:

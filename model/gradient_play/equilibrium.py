@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from .expected.game import ExpectedGame
+from .expected.krylov import one_thread
 from .expected.newton import residual, root
 from .expected.scenarios import BATCHES
 
@@ -30,6 +31,7 @@ class Equilibrium(NamedTuple):
     """The standard error of s̄ in the Euclidean norm, if the expectation was not exact."""
 
 
+@one_thread()
 def solve(world: "World") -> Equilibrium:
     game = world.expected
     if not game.learners.any():

@@ -41,3 +41,11 @@ def test_a_bad_budget_is_refused(capsys, budget):
     status, out, error = command(capsys, "karate", f"--budget={budget}")
     assert (status, out) == (2, "")
     assert error.startswith("Error: budget:")
+
+
+def test_diffusion_has_both_forms_and_no_budget(capsys, cases, expected):
+    case, wanted = cases / "two-teams.toml", expected["two-teams"]["theory"]
+    report = json.loads(command(capsys, case, "--json")[1], parse_constant=refuse)
+    assert {*wanted, "assumptions", "stable"} <= report.keys()
+    assert f"{wanted['msd']['exact']:.5g}" in command(capsys, case)[1]
+    assert command(capsys, case, "--budget", 2)[0] == 2

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...gradient_play.expected.costs import linear_quadratic
+from ...gradient_play.expected.krylov import one_thread
 from ...gradient_play.experiment import PlayExperiment
 from ...gradient_play.world import World
 from ..findings import Curve
@@ -38,6 +39,7 @@ def predictions(experiment: PlayExperiment) -> dict[str, float]:
     return {c.measure: float(c.values[0]) for c in found if np.isfinite(c.values[0])}
 
 
+@one_thread()
 def _sharp(world: World, rounds: np.ndarray) -> list[Curve]:
     """The exact curves first, and then the limits."""
     found = []

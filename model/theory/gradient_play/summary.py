@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...gradient_play.expected.krylov import one_thread
 from ...gradient_play.experiment import PlayExperiment
 from ...gradient_play.world import World
 from ..findings import plain
@@ -17,6 +18,7 @@ _EFFORT = 2.0
 _MOST_FOR_MOMENTS = 600
 
 
+@one_thread()
 def report(experiment: PlayExperiment, budget: float = 1.0) -> dict[str, Any]:
     """Ready for JSON. What does not apply is None, and a result or a note says why."""
     require_budget(budget)
