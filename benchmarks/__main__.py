@@ -9,11 +9,13 @@ TOPICS = (
     "play",
     "diffusion",
     "stepping",
+    "formulas",
     "rules",
     "scaling",
     "startup",
     "loading",
     "theory",
+    "diffusion_theory",
     "studies",
     "app",
 )

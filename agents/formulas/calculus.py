@@ -9,7 +9,7 @@ _STEEP = ("/", "log", "log1p", "sqrt", "length")
 
 
 def gradient(output: Term, variables: Sequence[Term]) -> list[Term]:
-    """∂output/∂variable for each, by the chain rule from the output back. Kinks get a subgradient."""
+    """∂output/∂variable for each, by the chain rule run backwards. Kinks get a subgradient."""
     order, varying, steep = walk([output]), set(variables), False
     for term in order:
         if not varying.isdisjoint(term.operands):

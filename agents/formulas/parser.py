@@ -23,6 +23,7 @@ FUNCTIONS = (*_COMPONENTWISE, "min", "max", "sum", "mean", "dot", "norm")
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>[^\W\d]\w*)|\*\*|\S"
 )
+_TYPESET = str.maketrans("−–×·⋅", "--***")  # as pasted from a paper
 
 type Components = list[Term]
 
@@ -38,7 +39,8 @@ def _tokens(text: str) -> list[Token]:
         raise InputError(
             f"the formula is too long: {len(text):,} characters, of {LENGTH:,} allowed."
         )
-    found = [Token(match[0], match.lastgroup, match.start()) for match in _TOKEN.finditer(text)]
+    matches = _TOKEN.finditer(text.translate(_TYPESET))
+    found = [Token(match[0], match.lastgroup, match.start()) for match in matches]
     return [*found, Token("", None, len(text))]
 
 
@@ -125,11 +127,13 @@ class Parser:
         if self.next.text == "(":
             self.refuse(token, f'unknown function "{token.text}"', suggest(token.text, FUNCTIONS))
         fix = f"{suggest(token.text, self.known)} Or give it a value under parameters."
-        if token.text in ("e", *FUNCTIONS):
+        if token.text[-1] in "²³":
+            fix = f"Write {token.text[:-1]}^{'²³'.index(token.text[-1]) + 2}."
+        elif token.text in ("e", *FUNCTIONS):
             fix = (
                 f"Write {'exp' if token.text == 'e' else token.text}(...), or make it a parameter."
             )
-        self.refuse(token, f'unknown name "{token.text}"', fix)
+        return self.refuse(token, f'unknown name "{token.text}"', fix)
 
     def call(self, token: Token) -> Components:
         self.expect("(")

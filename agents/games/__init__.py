@@ -1,3 +1,3 @@
 """The costs J_i(s_i, z_i) of gradient play. Importing the package registers every kind."""
 
-from . import economics, formula, linear_quadratic  # noqa: F401
+from . import custom, economics, formula, linear_quadratic  # noqa: F401

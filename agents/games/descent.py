@@ -121,7 +121,7 @@ def _descend(cost: Record, x: Any, z: Any, region: Record) -> tuple[Any, float, 
 
 @subroutine
 def _cut(cost: Record, best: Any, z: Any, region: Record, reach: float) -> tuple[Any, float]:
-    """The ellipsoid method: halve an ellipsoid around the minimum, and wrap the half that is left."""
+    """The ellipsoid method: halve an ellipsoid around the minimum, and wrap the half left."""
     size, least = len(best), _probe(cost, best, z)[0]
     corner, sides = _window(region, best, reach)
     # A simplex has no volume, so the ellipsoid is kept flat within it.

@@ -1,6 +1,6 @@
 """What gradient play needs from a game."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +15,13 @@ class Game(Family):
     default_kind: ClassVar[str] = "linear-quadratic"
     floor: ClassVar[float] = -np.inf
     """The least strategy that has a meaning, such as 0 for a quantity."""
+
+    @classmethod
+    def adopt(cls, value: Any) -> Any:
+        """A function alone is a custom cost."""
+        if callable(value) and not isinstance(value, type):
+            return {"kind": "custom", "cost": value}
+        return super().adopt(value)
 
     def bind(self, roster: Roster) -> Record:
         """Every player's cost: a record of per-player arrays, with these equations.
