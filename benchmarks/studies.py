@@ -22,10 +22,12 @@ def experiment(players: int, replicas: int, rounds: int) -> Any:
     return load(settings(players, 0.3, 0.8), {"replicas": replicas, "rounds": rounds, "seed": 1})
 
 
-def saved_sweep(base: Any, values: Any, workers: int = 1, **options: Any) -> pd.DataFrame:
+def saved_sweep(
+    base: Any, values: Any, workers: int = 1, key: str = KEY, **options: Any
+) -> pd.DataFrame:
     """All of a study: checks, runs, storage, `results.csv` and `series.parquet`."""
     with tempfile.TemporaryDirectory() as out:
-        table = sweep(base, {KEY: values}, out=out, workers=workers, progress=False, **options)
+        table = sweep(base, {key: values}, out=out, workers=workers, progress=False, **options)
     if set(table["status"]) != {"ok"}:
         raise AssertionError(table["note"].max())
     return table
@@ -65,33 +67,51 @@ def against_mesa() -> Iterator[Row]:
 
 def two_workers() -> Row:
     """The time includes starting the workers."""
-    base, values = experiment(300, 40, 2000), "0.2:1:40"
+    base, values = experiment(300, 40, 2000), "0.2:1:24"
     simulate(base, rounds=1)
     one, two = best_seconds(*(partial(saved_sweep, base, values, n) for n in (1, 2)), repeats=1)
-    return ratio_row("two workers: 40 points of 300 players", two, {"one worker": one}, 1.7)
+    return ratio_row("two workers: 24 points of 300 players", two, {"one worker": one}, 1.7)
 
 
-def small_points(count: int) -> None:
-    saved_sweep(experiment(10, 4, 50), f"0.2:1:{count}")
+def small_points(count: int, theory: bool = True) -> None:
+    saved_sweep(experiment(10, 4, 50), f"0.2:1:{count}", theory=theory)
 
 
-def many_points() -> Iterator[Row]:
-    """Only the kernel's own time counts as simulation. Building a point's world does not."""
-    small_points(2)
-    base, kernel = experiment(10, 4, 50), float("inf")
-    for _ in range(50):
+def kernel_seconds(base: Any) -> float:
+    """Only the rounds themselves count as simulation. Building a point's world does not."""
+    best = float("inf")
+    for _ in range(30):
         engine = base.engine()
         engine.advance(np.arange(1))
         began = time.perf_counter()
         engine.advance(np.arange(base.rounds + 1))
-        kernel = min(kernel, time.perf_counter() - began)
-    few, _ = peak_gigabytes(partial(small_points, 1000))
+        best = min(best, time.perf_counter() - began)
+    return best
+
+
+def overhead_row(name: str, seconds: float) -> Row:
+    workload = f"outside the simulation: {name}"
+    return Row(workload, f"{show(seconds)} a point", "under 5 ms", seconds < 5e-3)
+
+
+def many_points() -> Iterator[Row]:
+    small_points(2)
+    kernel = kernel_seconds(experiment(10, 4, 50))
+    few, bare = peak_gigabytes(partial(small_points, 1000, theory=False))
     many, seconds = peak_gigabytes(partial(small_points, 10_000))
-    outside = seconds / 10_000 - kernel
-    name = "10,000 small points: time outside the simulation, theory included"
-    yield Row(name, f"{show(outside)} a point", "under 5 ms", outside < 5e-3)
-    measured = f"{many * 1000:.0f} MB, and {few * 1000:.0f} MB for 1,000 points"
+    yield overhead_row("10,000 points of 10 players and 50 rounds", seconds / 10_000 - kernel)
+    yield overhead_row("1,000 such points, without theory", bare / 1000 - kernel)
+    measured = f"{many * 1000:.0f} MB for 10,000 points, and {few * 1000:.0f} MB for 1,000"
     yield Row("their peak memory", measured, "within 20%", many < 1.2 * few)
+
+
+def diffusion_points() -> Iterator[Row]:
+    base = load({"teams": {"size": 3}, "rounds": 50, "replicas": 4, "seed": 1})
+    kernel = kernel_seconds(base)
+    for theory, name in ((True, "with theory"), (False, "without theory")):
+        study = partial(saved_sweep, base, "0.01:0.1:100", key="teams.step", theory=theory)
+        (seconds,) = best_seconds(study, repeats=1)
+        yield overhead_row(f"100 points of two teams of three, {name}", seconds / 100 - kernel)
 
 
 def measure() -> Iterator[Row]:
@@ -99,3 +119,4 @@ def measure() -> Iterator[Row]:
     one_core()
     yield from against_mesa()
     yield from many_points()
+    yield from diffusion_points()

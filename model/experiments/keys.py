@@ -70,6 +70,10 @@ def _assigned(node: Any, path: list[str], value: Any, key: str) -> Any:
     node, (name, *rest) = _opened(node), path
     if key == ".".join(["participation", *path]) and isinstance(node, int | float | list):
         node = {"probability": node}  # the shorthand
+    if isinstance(node, list) and key == "teams.count":  # one table that has become a list
+        if len(set(map(repr, node))) != 1:
+            raise InputError(f"{key}: it needs teams that are all alike.")
+        return {**_opened(node[0]), "count": value}
     if isinstance(node, list):
         if name.isdecimal() and int(name) < len(node):
             node[int(name)] = _assigned(node[int(name)], rest, value, key)

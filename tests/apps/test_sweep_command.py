@@ -95,7 +95,7 @@ def until(condition):
     deadline = time.monotonic() + 240
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.05)
 
 
 def is_gone(process):

@@ -58,3 +58,20 @@ def test_regret_falls_as_one_over_the_population(quick):
     equilibrium = 8 / (2 + 2 * 0.24 * (size - 1) / size)
     floor = 0.24 * 0.76 * equilibrium**2 * (size - 1) / size**2
     assert (np.abs(table["steady_regret"] - floor) < 4 * table["steady_regret_se"]).all()
+
+
+def test_runs_blow_up_exactly_where_too_few_cross_links_leave_the_step_unstable(quick, tmp_path):
+    table = quick("cross-links", replicas=4, out=tmp_path / "one")
+    assert table["theory_largest_stable_step"].is_monotonic_increasing
+    unstable = table["theory_largest_stable_step"] < 0.0125
+    assert 0 < unstable.sum() < len(table)
+    assert (table["squared_deviation"].fillna(np.inf) > 10).tolist() == unstable.tolist()
+    quick("cross-links", replicas=4, out=tmp_path / "two", workers=2)
+    assert len({(tmp_path / name / "results.csv").read_bytes() for name in ("one", "two")}) == 1
+
+
+def test_the_number_of_teams_can_be_varied_where_they_are_alike():
+    alike = read_study("one-link", {"teams.count": [3]}).experiment
+    assert [team.size for team in alike.updated({"teams.count": 3}).teams] == [12, 12, 12]
+    with pytest.raises(InputError, match="all alike"):
+        read_study("duel", {"teams.count": [3]}).experiment.updated({"teams.count": 3})
