@@ -16,7 +16,7 @@ from numba import types
 from numba.extending import overload_method, register_jitable
 
 # NumPy's error model turns a division by zero into inf, which the divergence check then reports.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "forceinline": True}
+OPTIONS: Any = {"error_model": "numpy", "forceinline": True}
 
 type Record = Any
 """A named tuple whose `@equation` methods compiled code can call."""
