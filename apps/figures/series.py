@@ -109,9 +109,14 @@ def _line(plot: Any, panel: Panel, result: Result, measure: str, label: str, col
 
 def _predictions(plot: Any, panel: Panel, rounds: np.ndarray, theory: Sequence[Curve]) -> None:
     dashes = {"exact": "--", "limit": ":", "bound": "-."}
+    # Theory goes on falling where rounding has stopped a run, and must not flatten the panel.
+    drawn = np.concatenate([line.get_ydata() for line in plot.lines])
+    lowest = drawn[np.isfinite(drawn)].min(initial=np.inf)
+    lowest = lowest - 40 if panel.in_decibels else lowest / 1e4
     for curve in theory:
-        if curve.measure in panel.lines:
-            values = _scaled(panel, curve.measure, curve.values)
+        values = _scaled(panel, curve.measure, curve.values)
+        if curve.measure in panel.lines and (shown := values >= lowest).any():
+            values = np.where(shown, values, np.nan)
             colour = FAINT if curve.kind == "bound" else INK
             plot.plot(rounds, values, dashes[curve.kind], color=colour, label=curve.label, lw=1.1)
 

@@ -92,14 +92,15 @@ class Conditioning:
             steepest = float((jacobian.curvature + game.spill).max()) + noise / slowest
             return _Pace(1 / steepest, slowest, steepest)
         values = jacobian.eigenvalues
-        sizes, slowest = np.abs(values), float(values.real.min())
+        sizes, rates = np.abs(values), np.real(values)
+        slowest = float(rates.min())
         steepest = max(float(sizes.max()), self.curvature, noise**0.5) or 1.0
         if slowest <= 1e-9 * steepest:
             pace = _Pace(0.5 / steepest, 0.0, steepest)
         else:
             # |1 − τ λ| is least at τ = Re λ / |λ|².
-            turning = max(float((sizes**2 / values.real).max()), self.curvature)
-            pace = _Pace(1 / (turning + noise * float(np.mean(1 / values.real))), slowest, steepest)
+            turning = max(float((sizes**2 / rates).max()), self.curvature)
+            pace = _Pace(1 / (turning + noise * float(np.mean(1 / rates))), slowest, steepest)
         if game.linear is not None:
             return pace
         with np.errstate(all="ignore"):

@@ -98,7 +98,7 @@ def listed_or_sampled(world: "World", most: int) -> Scenarios | None:
     if draws < _FEWEST or draws * law.size > 8 * most:
         return None
     if links is None:
-        stages = sparse.vstack(list(stage_networks(world, draws)), format="csr")
+        stages: Any = sparse.vstack(list(stage_networks(world, draws)), format="csr")
         matrix = stages[np.arange(draws * law.size).reshape(draws, -1).T.ravel()]
     else:
         matrix = _stratified(links, chances, draws, law.random_weights)  # pyright: ignore

@@ -12,6 +12,7 @@ from .bounds import Bounds
 from .moments import Moments, why_no_moments
 from .stage import regret_floor
 
+_MEASURES = ("squared_deviation", "regret")
 _EFFORT = 0.7
 _MOST_FOR_MOMENTS = 250
 _MOST_FOR_BOUNDS = 2_000
@@ -31,12 +32,19 @@ def curves(experiment: PlayExperiment, rounds: np.ndarray) -> list[Curve]:
 
 
 def predictions(experiment: PlayExperiment) -> dict[str, float]:
-    """The expected `squared_deviation` and `regret` of the last round: exact, or else the limit."""
+    """The last round's `squared_deviation` and `regret`, and the `regret_floor`, where known.
+
+    Without an exact curve, the squared deviation is that of the asymptote.
+    """
     world = experiment.world()
     if linear_quadratic(world.cost) is None or scope.horizon(experiment) < experiment.rounds:
         return {}
     found = reversed(_sharp(world, np.array([experiment.rounds])))
-    return {c.measure: float(c.values[0]) for c in found if np.isfinite(c.values[0])}
+    return {
+        "regret_floor" if (measure, kind) == ("regret", "limit") else measure: float(value)
+        for measure, _, kind, (value,) in found
+        if np.isfinite(value)
+    }
 
 
 @one_thread()
@@ -44,17 +52,19 @@ def _sharp(world: World, rounds: np.ndarray) -> list[Curve]:
     """The exact curves first, and then the limits."""
     found = []
     if not why_no_moments(world, _MOST_FOR_MOMENTS):
-        moments, wanted = Moments(world), rounds[rounds <= scope.horizon(world.experiment)]
-        reach = wanted[wanted <= moments.affordable(_EFFORT)].max(initial=0)
-        path = moments.path(int(reach))
+        moments, (_, offset, exponent) = Moments(world), world.schedule
+        wanted, most = (
+            rounds[rounds <= scope.horizon(world.experiment)],
+            moments.affordable(_EFFORT),
+        )
+        # A constant step may reach its steady state long before a round that is too far to follow.
+        reach = wanted[wanted <= most] if exponent else np.minimum(wanted, most)
+        path = moments.path(int(reach.max(initial=0)))
         if len(path.regret) > 2 or not path.stopped:
-            for measure in ("squared_deviation", "regret"):
-                values = np.append(getattr(path, measure), np.nan)
-                values = values[np.minimum(rounds, len(values) - 1)]
-                found.append(Curve(measure, "exact", "exact", values))
-        _, offset, exponent = world.schedule
+            found += [Curve(name, "exact", "exact", path.at(name, rounds)) for name in _MEASURES]
+        unfinished = np.isnan(path.at("squared_deviation", wanted)).any()
         # With a constant step the limit is only a first-order one, and assumes that noise is small.
-        if exponent > 0 or (reach < wanted.max(initial=0) and not path.stopped):
+        if exponent > 0 or (unfinished and not path.stopped):
             limit = moments.scaled_limit() / np.maximum(rounds + offset, 1.0) ** exponent
             label = "asymptote" if exponent else "small-step limit"
             found.append(Curve("squared_deviation", label, "limit", limit))

@@ -4,7 +4,7 @@ A planner adds x_i to each player's benefit b_i, at a cost of Σ ‖x_i‖², so
 at the equilibrium that follows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ...gradient_play.expected.jacobian import solve_linear
 from ...gradient_play.expected.newton import root
 from .envelope import room
 from .welfare import Welfare
+
+_LEAST = -28.0  # the logarithm of a relative shift that rounding can still resolve
 
 
 class Plan(NamedTuple):
@@ -54,8 +56,9 @@ def _best_in_ball(curvature: np.ndarray, slope: np.ndarray, radius: float) -> np
     def excess(logarithm: float) -> float:
         return float(np.linalg.norm(shares / (gaps + most * np.exp(logarithm))) - radius)
 
-    tight = excess(-28) > 0
-    x = shares / (gaps + most * np.exp(brentq(excess, -28, 1, xtol=1e-14) if tight else -28))
+    tight = excess(_LEAST) > 0
+    logarithm: Any = brentq(excess, _LEAST, 1, xtol=1e-14) if tight else _LEAST
+    x = shares / (gaps + most * np.exp(logarithm))
     if not tight and values[-1] > 0:  # the slope has nothing along the best direction
         x[:, -1] = 0
         x[0, -1] = np.sqrt(max(radius**2 - np.vdot(x, x), 0))

@@ -27,7 +27,15 @@ class Path(NamedTuple):
     regret: np.ndarray
     """The mean player's, in the round that has just been played."""
     stopped: str
-    """Why it ended early, if it did."""
+    """What made it end early, if something went wrong."""
+    settled: bool
+    """Whether it ended at the steady state of a constant step."""
+
+    def at(self, measure: str, rounds: Any) -> Any:
+        """A measure at any rounds, and NaN beyond what is known."""
+        values = getattr(self, measure)
+        values = values if self.settled else np.append(values, np.nan)
+        return values[np.minimum(rounds, len(values) - 1)]
 
 
 def why_no_moments(world: World, most_players: int) -> str:
@@ -86,7 +94,7 @@ class Moments:
         p, jacobian, schedule = self._p[:, None], self._jacobian, self.world.schedule
         mean = np.atleast_2d(self.world.start.T)[:, : len(p)].T - self._target
         square, stopped, check = mean @ mean.T, "", 0
-        deviations, regrets = [square.trace()], [np.nan]
+        deviations, regrets, earlier, settled = [square.trace()], [np.nan], np.inf, False
         for k in range(rounds):
             step, drift = schedule.size(k), self._apply(jacobian, mean)
             pulled = self._product(jacobian, square)
@@ -95,6 +103,10 @@ class Moments:
             if k == check:
                 check = k + 1 + k // 8
                 if stopped := self._obstacle(step, mean, square, drift, pulled, forces, shaken):
+                    break
+                change, earlier = np.abs(square - earlier).max(), square
+                small = 1e-9 * min(step * (self._p * self._q).min(), 1) * square.max()
+                if settled := bool(schedule.exponent == 0 and k > 8 and change <= small):
                     break
             regrets.append((forces.diagonal() + shaken) @ (0.5 / self._q) / len(p))
             pulled *= step * p
@@ -105,7 +117,7 @@ class Moments:
             if not deviations[-1] < 1e100:
                 stopped = "The mean-square deviation grows without bound."
                 break
-        return Path(self._share * np.array(deviations), np.array(regrets), stopped)
+        return Path(self._share * np.array(deviations), np.array(regrets), stopped, settled)
 
     def covariance(self) -> np.ndarray | None:
         """W = lim k^α Cov s^k for steps B/k^α, or None if the error has no such limit.
@@ -124,7 +136,7 @@ class Moments:
             modes, rates = None, np.linalg.eigvals(drift)
         # A constant step must also be small enough not to overshoot.
         overshoots = exponent == 0 and (np.abs(1 - rates) >= 1).any()
-        if exponent > 1 or rates.real.min() <= 0 or overshoots:
+        if exponent > 1 or np.real(rates).min() <= 0 or overshoots:
             return None
         if modes is not None:
             own, other = np.linalg.solve(modes, modes @ forcing[0] / (2 * rates))

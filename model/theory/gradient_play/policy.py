@@ -8,11 +8,12 @@ import numpy as np
 from ....agents.errors import InputError
 from ...gradient_play.world import World
 from .incentives import Plan, best_plan
-from .removal import MOST_SOLVES, intercentrality
+from .removal import intercentrality
 from .welfare import Optimum, Welfare, spillover
 
 MOST_PLAYERS = 2_000
 """For the key player and the budget, which need the whole inverse of the Jacobian."""
+_WORK = 2e8  # removals that are solved afresh, times the entries that a product goes through
 
 
 def why_no_policy(world: World) -> str:
@@ -38,6 +39,8 @@ class Policy:
         if reason := why_no_policy(world):
             raise InputError(reason)
         self.world, self.notes, self._game = world, list[str](), world.unreduced
+        if world.equilibrium.uniqueness != "proved":
+            self._note("Policy answers follow one equilibrium, and there may be others.")
         profile: Any = world.equilibrium.strategies
         self._s = np.atleast_2d(profile.T)
 
@@ -74,10 +77,13 @@ class Policy:
         """The fall in total activity when each player is removed, with the normaliser fixed."""
         if self._inverse is None:
             return None
-        if (falls := intercentrality(self._game, self._s, self._inverse)) is None:
+        law: Any = self.world.law
+        stored = getattr(law, "table", getattr(law, "weights", law))
+        most = int(_WORK / (len(self._s) * (stored.size + 30 * law.size)))
+        if (falls := intercentrality(self._game, self._s, self._inverse, most)) is None:
             self._note(
-                f"Constraints bind after more than {MOST_SOLVES} of the removals, which is past "
-                "the limit for finding the key player."
+                f"Constraints bind after more than {most:,} of the removals, which on a network "
+                "of this size is past the limit for finding the key player."
             )
         return falls
 

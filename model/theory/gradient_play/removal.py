@@ -5,15 +5,15 @@ import numpy as np
 from ...gradient_play.expected.game import ExpectedGame
 from ...gradient_play.expected.newton import root
 
-MOST_SOLVES = 500
 
-
-def intercentrality(game: ExpectedGame, s: np.ndarray, inverse: np.ndarray) -> np.ndarray | None:
+def intercentrality(
+    game: ExpectedGame, s: np.ndarray, inverse: np.ndarray, most_solves: float
+) -> np.ndarray | None:
     """The fall in Σ s_j when each player is removed, with the normaliser held fixed.
 
     With R the `inverse` of the Jacobian, removing i moves the equilibrium by −s_i R[:, i] / R_ii.
     Where a constraint makes that wrong, the game is solved again. It is None if that would take
-    more than `MOST_SOLVES`, and NaN for a player without whom no equilibrium is found.
+    more than `most_solves`, and NaN for a player without whom no equilibrium is found.
     """
     size, falls = s.shape[1], np.zeros(s.shape[1])
     slack, doubtful = game.field(s), []
@@ -27,7 +27,7 @@ def intercentrality(game: ExpectedGame, s: np.ndarray, inverse: np.ndarray) -> n
         falls[i] = (s - after).sum()
         if not (errors[np.arange(size) != i] <= tolerance).all():
             doubtful.append(i)
-    if len(doubtful) > MOST_SOLVES:
+    if len(doubtful) > most_solves:
         return None
     for i in doubtful:
         rest = game.without(i)

@@ -105,9 +105,14 @@ def _predictions(world: World, last: int, notes: list[str]) -> dict[str, Any] | 
         notes.append(f"There is no exact curve or asymptotic covariance. {reason}")
         return None
     moments = Moments(world)
-    path = moments.path(min(last, moments.affordable(_EFFORT)))
+    _, offset, exponent = world.schedule
+    most = moments.affordable(_EFFORT)
+    if exponent and last > most:  # only a constant step can settle sooner
+        notes.append(f"The exact curve is followed for at most {most:,} rounds at this size.")
+        most = 0
+    path = moments.path(min(last, most))
     reached, limit = len(path.regret) - 1, moments.scaled_limit()
-    if reached < last:
+    if most and reached < last and not path.settled:
         reason = path.stopped or "It would take too long to follow further."
         notes.append(f"The exact curve ends at round {reached:,}. {reason}")
     if np.isnan(limit):
@@ -115,11 +120,10 @@ def _predictions(world: World, last: int, notes: list[str]) -> dict[str, Any] | 
             "There is no asymptotic covariance: with these steps, the slowest error does not die "
             "away as fast as the noise."
         )
-    _, offset, exponent = world.schedule
     return {
         "round": last,
-        "squared_deviation": path.squared_deviation[-1] if reached == last else None,
-        "regret": path.regret[-1] if reached == last else None,
+        "squared_deviation": path.at("squared_deviation", last),
+        "regret": path.at("regret", last),
         "covariance_trace": limit,
         "asymptotic_squared_deviation": limit / (last + offset) ** exponent,
     }

@@ -111,6 +111,21 @@ def test_curves_end_at_the_first_event(three):
 
 def test_predictions_are_of_the_last_round(three, expected):
     wanted = expected["three-players"]["series"]["200"]
-    assert predictions(three()) == pytest.approx(wanted, rel=1e-6)
+    assert {name: predictions(three())[name] for name in wanted} == pytest.approx(wanted, rel=1e-6)
     far = predictions(three({"rounds": 10**8}))
     assert far["squared_deviation"] == pytest.approx(2.515e-8, rel=1e-3)
+
+
+def test_a_constant_step_has_an_exact_steady_state():
+    """Player 0 senses player 1, who stays at 1, so its error is an autoregression."""
+    settings = {
+        "seed": 1,
+        "rounds": 10**9,
+        "game": {"coupling": 2.0},
+        "network": {"kind": "matrix", "link_probability": [[0, 0.5], [0, 0]]},
+        "steps": {"kind": "constant", "scale": 0.4},
+    }
+    variance = 0.4**2 * 0.25 / (1 - 0.6**2)
+    assert predictions(load(settings)) == pytest.approx(
+        {"squared_deviation": variance, "regret": (variance + 0.25) / 4, "regret_floor": 0.25 / 4}
+    )
