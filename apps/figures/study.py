@@ -88,11 +88,12 @@ def _curve(plot: Any, table: Table, key: str, column: str) -> None:
 
 
 def _prediction(table: Table, column: str) -> np.ndarray | None:
-    """Gradient play's predicted deviation is that of the last round. The rest are steady values."""
+    """Gradient play's deviation is predicted at the last round, and its regret has a floor."""
     measure = column.removeprefix("steady_")
     if table.attrs["model"] == "gradient-play" and "deviation" in column and measure != column:
         return None
-    theory = table.get(f"theory_{measure}")
+    floor = table.get(f"theory_{measure}_floor") if measure != column else None
+    theory = table.get(f"theory_{measure}") if floor is None else floor
     return None if theory is None or not np.isfinite(theory).any() else _finite(theory)
 
 
