@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 from websockets.asyncio.client import connect
@@ -26,12 +27,13 @@ from .timing import Row, show
 
 _SIZES = {"network": [550, 620]} | {f"chart {n}": [420, 170] for n in range(3)}
 
-_COUNT_FRAMES = """async (seconds) => {
-  let frames = 0;
-  const caption = document.querySelector(".ng-round");
-  new MutationObserver(() => frames++).observe(caption, { childList: true, subtree: true });
+# When each frame was painted, in seconds.
+_FRAME_TIMES = """async (seconds) => {
+  const times = [performance.now()], caption = document.querySelector(".ng-round");
+  new MutationObserver(() => times.push(performance.now()))
+    .observe(caption, { childList: true, subtree: true });
   await new Promise((done) => setTimeout(done, 1000 * seconds));
-  return frames / seconds;
+  return [...times, performance.now()].map((time) => time / 1000);
 }"""
 
 # From moving a slider until the frame that follows Python's answer is painted.
@@ -159,11 +161,19 @@ def _in_a_browser(browser: Browser, address: str, server: psutil.Process) -> Ite
     page = _open(browser, f"{address}/?lesson=regret&network.players=1000")
     _settle(server)
     _press(page, "Play")
-    rate = page.evaluate(_COUNT_FRAMES, 5)
+    rate = (len(page.evaluate(_FRAME_TIMES, 5)) - 2) / 5
     yield Row("Frames at 1,000 players", f"{rate:.0f} a second", "30", rate >= 30)
     page.close()
 
-    page = _open(browser, f"{address}/?lesson=shrinking-steps")
+    page, other = (_open(browser, f"{address}/?lesson={n}") for n in ("regret", "mean-network"))
+    _press(page, "Play")
+    other.get_by_label("Cost").fill(f"s^2/2 - s*tanh(z + {time.time() % 1:.6f})")  # never cached
+    other.get_by_label("Cost").press("Enter")
+    seconds = float(np.diff(page.evaluate(_FRAME_TIMES, 4)).max())
+    workload = "Longest pause while another visitor's typed cost compiles"
+    yield Row(workload, show(seconds), "200 ms", seconds <= 0.2)
+    other.close()
+
     page.get_by_label("Speed").press("End")
     _press(page, "Play")
     sizes = []

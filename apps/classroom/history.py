@@ -53,11 +53,13 @@ class History:
         return self._table[: self._count, self.measures.index(measure)]
 
     def smoothed(self, measure: str) -> np.ndarray:
-        """The mean of the latest tenth of the rows, at each row."""
-        sums = np.append(0, np.cumsum(np.nan_to_num(self.column(measure))))
-        ends = np.arange(1, len(sums))
-        starts = ends - 1 - ends // 10
-        return (sums[ends] - sums[starts]) / (ends - starts)
+        """The mean of the rows around each, over a tenth as many as there are before it."""
+        values = np.nan_to_num(self.column(measure))
+        rows = np.arange(self._count)
+        starts, ends = rows - rows // 20, np.minimum(rows + rows // 20 + 1, self._count)
+        # Differences of running sums would lose the small values that follow large ones.
+        sums = np.add.reduceat(np.append(values, 0), np.column_stack([starts, ends]).ravel())
+        return sums[::2] / (ends - starts)
 
     def traces(self) -> list[np.ndarray]:
         """The followed strategies and their targets, each with a column for each strategy."""

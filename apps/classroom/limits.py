@@ -4,6 +4,7 @@ from ...agents.errors import InputError
 from ...model import limits
 
 PLAYERS = 5_000  # that the app draws
+CROWD = 300  # agents, past which neighbours are listed only in a pause
 UPLOAD_BYTES = 5_000_000  # once unpacked
 UPLOAD_PLAYERS = 2_000
 LINKS = 200_000  # of an upload, or with a memory of their own

@@ -10,7 +10,7 @@ from .theory import Inquiry
 from .visit import Visit
 
 type Block = dict[str, Any]
-"""Any of a `title`, a `verdict`, `facts`, a `ranking`, a `note` and `folded` paragraphs."""
+"""Any of `title`, `verdict`, `value`, `note`, `facts`, `ranking` and `folded` paragraphs."""
 
 _RANKED = 5
 
@@ -28,7 +28,12 @@ def assumptions(visit: Visit) -> list[Block]:
     if spell is None or spell.inquiry.answer is None:
         return _unanswered(spell.inquiry if spell else visit.theory.policy)
     blocks: list[Block] = [
-        {"title": found.name, "verdict": found.verdict, "note": found.detail}
+        {
+            "title": found.name,
+            "verdict": found.verdict,
+            "value": "" if found.value is None else number(found.value),
+            "note": found.detail,
+        }
         for found in spell.inquiry.answer.assumptions
     ]
     notes = ["While this tab is open, the charts also show the paper's bound, if one applies."]
@@ -87,8 +92,10 @@ def _ranking(visit: Visit, values: np.ndarray, removable: bool = False) -> list[
 
 def inspection(visit: Visit, agent: int) -> dict[str, Any]:
     run, scene = visit.run, visit.run.scene
-    heard = [scene.labels[other] for other in scene.neighbours(agent)]
-    listed = ", ".join(heard[:8]) + f" and {len(heard) - 8} more" * (len(heard) > 8)
+    neighbours = "Pause to see whom it hears."
+    if (heard := visit.heard()) is not None:
+        listed = ", ".join(scene.labels[other][:24] for other in heard[:8]) or "nobody"
+        neighbours = f"Hears {listed}" + f" and {len(heard) - 8} more" * (len(heard) > 8)
     label, contest = scene.labels[agent], run.contest
     buttons = [("presence", "Return" if label in scene.engine.situation.away else "Remove")]
     facts, score = scene.facts(agent), ""
@@ -106,7 +113,7 @@ def inspection(visit: Visit, agent: int) -> dict[str, Any]:
         "name": f"{scene.agent_name} {label}",
         "absent": not scene.present()[agent],
         "facts": facts,
-        "neighbours": f"Hears {listed or 'nobody'}",
+        "neighbours": neighbours,
         "buttons": buttons,
         "score": score,
         "legend": scene.cost_chart(agent, run.reach).legend(),

@@ -95,11 +95,12 @@ def draw(sketch: Sketch, visit: Visit, sizes: dict[str, Any]) -> None:
             continue
         sketch.begin(name)
         if name == "network":
-            draw_network(sketch, run.scene, width, height, visit.chosen, run.reach)
+            draw_network(sketch, run.scene, width, height, run.reach, visit.chosen, visit.heard())
             visit.network_size = width, height
         elif name != "cost":
             draw_chart(sketch, charts[name], width, height, plots.reach(visit))
-        elif visit.chosen is not None and not visit.has_diverged:
+        elif visit.chosen is not None:
             chart = run.scene.cost_chart(visit.chosen, run.reach)
             x = chart.lines[0].x
-            draw_chart(sketch, chart, width, height, (x[0], x[-1]))
+            if x[0] < x[-1] < np.inf:
+                draw_chart(sketch, chart, width, height, (x[0], x[-1]))

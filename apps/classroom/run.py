@@ -76,8 +76,8 @@ class Run:
         limits.require_drawable(len(self.scene.labels))
         self.history = History(self.scene.engine.measures, len(self.scene.traces()[0]))
         self.contest: Contest | None = None
-        self.reach = (np.inf, -np.inf)
-        """The span of the colours, which holds every strategy of late and the equilibrium."""
+        self._seen = self.reach = (np.inf, -np.inf)
+        """The span of the colours, which holds every strategy so far and the equilibrium."""
         self.look()
 
     @property
@@ -109,11 +109,10 @@ class Run:
     def fit_colours(self) -> None:
         """Colours keep their meaning unless the strategies leave their span."""
         shown = np.concatenate([self.scene.values(), self.scene.traces()[1]])
-        low, high = float(np.nanmin(shown)), float(np.nanmax(shown))
-        if low < self.reach[0] or high > self.reach[1]:
-            low, high = min(low, self.reach[0]), max(high, self.reach[1])
-            unit = 10 ** np.floor(np.log10(high - low or abs(high) or 1)) / 2
-            self.reach = np.floor(low / unit) * unit, (np.floor(high / unit) + 1) * unit
+        low, high = min(np.nanmin(shown), self._seen[0]), max(np.nanmax(shown), self._seen[1])
+        self._seen = low, high
+        unit = 10 ** np.floor(np.log10(high - low or abs(high) or 1)) / 2
+        self.reach = np.floor(low / unit) * unit, (np.floor(high / unit) + 1) * unit
 
     def play(self, rounds: int, seconds: float = np.inf) -> None:
         """Play so many rounds, or as many as there is time for."""

@@ -7,6 +7,8 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
+import numpy as np
+
 from ...agents.errors import DivergenceError, InputError
 from ...model.experiments.experiment import Experiment
 from ...model.running.clock import RoundsModel
@@ -235,6 +237,12 @@ class Visit:
                 self.run.look()
         except UncompiledError:
             self._prepare(lambda _: self.run.look(), jobs.rehearse, self.run.experiment)
+
+    def heard(self) -> np.ndarray | None:
+        """Whom the chosen agent heard. In a crowd, finding out is too slow for every frame."""
+        if self.chosen is None or (self.playing and len(self.run.scene.labels) > limits.CROWD):
+            return None
+        return self.run.scene.neighbours(self.chosen)
 
     def pin(self) -> None:
         if not (self.pinned or self.run.round):

@@ -9,7 +9,7 @@
         <summary>What is going on?</summary>
         <p v-for="paragraph in block.folded">{{ paragraph }}</p>
       </details>
-      <small v-if="block.note">{{ block.note }}</small>
+      <small v-if="block.note"><b v-if="block.value" class="ng-figure">{{ block.value }}</b> {{ block.note }}</small>
       <dl v-if="block.facts" class="ng-facts">
         <template v-for="[name, value] in block.facts"><dt>{{ name }}</dt><dd>{{ value }}</dd></template>
       </dl>

@@ -76,15 +76,17 @@ def _label(warped: float, log: bool) -> str:
 
 def draw_chart(sketch: Sketch, chart: Chart, width: float, height: float, reach: tuple) -> None:
     """`reach` is the span of the x axis."""
-    left, right, top, bottom = 58, width - 18, 8, height - 32
+    right, top, bottom = width - 18, 8, height - 32
     with np.errstate(all="ignore"):
         xs = [_warped(line.x, chart.log_x) for line in chart.lines]
         ys = [_warped(line.y, chart.log_y) for line in chart.lines]
-    first, last = np.log10(reach) if chart.log_x else reach
-    across = Axis(first, last, chart.log_x, left, right)
     shown = [y[np.isfinite(x)] for x, y in zip(xs, ys, strict=True)]
     up, step = _fitted(shown, chart.log_y, bottom, top)
-    columns, rows = across.ticks(across.step(50)), up.ticks(step)
+    rows = up.ticks(step)
+    left = max([56, *(26 + 6 * len(text) for text, _ in rows)])
+    first, last = np.log10(reach) if chart.log_x else reach
+    across = Axis(first, last, chart.log_x, left, right)
+    columns = across.ticks(across.step(50))
 
     grid = [(x, y) for _, x in columns for y in (top, bottom)]
     grid += [(x, y) for _, y in rows for x in (left, right)]
@@ -112,7 +114,7 @@ def _fitted(ys: list[np.ndarray], log: bool, start: float, end: float) -> tuple[
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (-1.0 * log, 1.0)
     if log:
-        low = math.floor(max(low, high - _DECADES))
+        low = math.floor(max(low, min(high, 2) - _DECADES))
         axis = Axis(low, max(math.ceil(high), low + 1), log, start, end)
         return axis, axis.step(20)
     margin = 0.03 * (high - low) if high - low > 1e-9 * max(abs(high), 1e-9) else abs(high) or 1.0

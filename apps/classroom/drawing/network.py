@@ -38,7 +38,7 @@ def place(scene: Scene, width: float, height: float) -> Placed:
     room = np.maximum([width - 2 * margin, height - 2 * margin - top - foot], 1)
     scale = room / np.maximum(np.ptp(places, axis=0), 1e-6)
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
-    x, y = ((places - middle) * np.minimum(scale, 1.35 * scale.min())).T
+    x, y = ((places - middle) * np.minimum(scale, 1.15 * scale.min())).T
     radius = np.clip(0.4 * scene.spacing * scale.min(), radius / 2, radius)
     return Placed(x + width / 2, y + (height + top - foot) / 2, radius * scene.sizes)
 
@@ -51,12 +51,21 @@ def legend(scene: Scene) -> list[dict]:
 
 
 def draw_network(
-    sketch: Sketch, scene: Scene, width: float, height: float, chosen: int | None, reach: tuple
+    sketch: Sketch,
+    scene: Scene,
+    width: float,
+    height: float,
+    reach: tuple[float, float],
+    chosen: int | None,
+    heard: np.ndarray | None,
 ) -> None:
-    """`reach` is the span of the colours."""
+    """`reach` is the span of the colours, and `heard` whom the `chosen` agent heard."""
     placed, present = place(scene, width, height), scene.present()
     x, y, radius = placed
-    note = _draw_links(sketch, scene, placed, present, chosen)
+    note = _draw_links(sketch, scene, placed, present, faint=heard is not None)
+    if heard is not None:
+        pen = CHOSEN if len(heard) < 40 else CHOSEN._replace(width=1.0, alpha=0.4)
+        _join(sketch, placed, np.full(len(heard), chosen), heard, pen)
     low, high = reach
     shades = np.clip(np.nan_to_num((scene.values() - low) / (high - low)) * 255, 0, 255).astype(int)
     if radius.min() > 4:
@@ -76,36 +85,32 @@ def draw_network(
 
 
 def _draw_links(
-    sketch: Sketch, scene: Scene, placed: Placed, present: np.ndarray, chosen: int | None
+    sketch: Sketch, scene: Scene, placed: Placed, present: np.ndarray, faint: bool
 ) -> str:
     """Returns the words that say how many links there are, and how many are drawn."""
     receivers, senders, _, share = scene.links(MOST_LINKS)
     count = len(senders)
-    alpha = min(0.6, 6 / np.sqrt(count + 1)) * (1 if chosen is None else 0.45)
+    alpha = min(0.6, 6 / np.sqrt(count + 1)) * (0.45 if faint else 1)
     width = 1.0 if count > 150 else 1.5
     crossing = np.zeros(count, bool)
     if scene.groups is not None:
         crossing = scene.groups[receivers] != scene.groups[senders]
     live = present[receivers] & present[senders]
-
-    def draw(first: np.ndarray, second: np.ndarray, pen: Pen) -> None:
-        ends = np.column_stack([first, second]).ravel()
-        sketch.line(placed.x[ends], placed.y[ends], pen, apart=True)
-
     bold = CROSSING._replace(width=1.5 * width if count <= 150 else 1.0, alpha=min(1.7 * alpha, 1))
     for kept, pen in (
         (~live, LINK._replace(width=1.0, alpha=alpha / 4)),
         (live & ~crossing, LINK._replace(width=width, alpha=alpha)),
         (live & crossing, bold),
     ):
-        draw(receivers[kept], senders[kept], pen)
-    if chosen is not None:
-        heard = scene.neighbours(chosen)
-        pen = CHOSEN if len(heard) < 40 else CHOSEN._replace(width=1.0, alpha=0.4)
-        draw(np.full(len(heard), chosen), heard, pen)
+        _join(sketch, placed, receivers[kept], senders[kept], pen)
     if share < 1:
         return f"a sample: {count:,} of about {number(count / share, 2)} links"
     return f"{count:,} link{'s' * (count != 1)}" if count else ""
+
+
+def _join(sketch: Sketch, placed: Placed, first: np.ndarray, second: np.ndarray, pen: Pen) -> None:
+    ends = np.column_stack([first, second]).ravel()
+    sketch.line(placed.x[ends], placed.y[ends], pen, apart=True)
 
 
 def _draw_names(sketch: Sketch, scene: Scene, placed: Placed, dark: np.ndarray) -> None:

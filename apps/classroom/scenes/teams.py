@@ -54,7 +54,7 @@ class Teams(Scene):
         return Links(u, v, links.inference[used]).sample(most), directed
 
     def values(self) -> np.ndarray:
-        return self.engine.own.views[np.arange(len(self._first)), self._first]
+        return self.engine.views[0][np.arange(len(self._first)), self._first]
 
     def present(self) -> np.ndarray:
         engine = self.engine
@@ -62,12 +62,12 @@ class Teams(Scene):
 
     def traces(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         engine, (rows, columns) = self.engine, self._followed
-        target = engine.setup.target[0]
-        return engine.own.views[rows, columns], target[columns], engine.world.team_of[rows]
+        target = engine.target
+        return engine.views[0][rows, columns], target[columns], engine.world.team_of[rows]
 
     def facts(self, agent: int) -> list[tuple[str, str]]:
-        world, view = self.engine.world, self.engine.own.views[agent]
-        own, error = world.own[agent], view - self.engine.setup.target[0]
+        world, view = self.engine.world, self.engine.views[0][agent]
+        own, error = world.own[agent], view - self.engine.target
         return [
             ("Strategy x", numbers(view[own])),
             ("Estimate of rivals y′", numbers(view[~own])),
@@ -79,7 +79,7 @@ class Teams(Scene):
     def cost_chart(self, agent: int, reach: tuple[float, float]) -> Chart:
         """Its own risk, up to a constant, as the first component of its action varies."""
         risks, first = self.engine.world.risks, self._first[agent]
-        view = self.engine.own.views[agent]
+        view = self.engine.views[0][agent]
         margin = (reach[1] - reach[0]) / 2
         x = np.linspace(reach[0] - margin, reach[1] + margin, 41)
         probes = x[::40] if risks.affine else x[::4]

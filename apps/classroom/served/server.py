@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socket
 import sys
 import warnings
@@ -68,6 +69,7 @@ def serve(lessons: dict[str, Lesson], listener: socket.socket, ready: Callable[[
         timeout_graceful_shutdown=2,
     )
     _compile_ahead([lesson for lesson in lessons.values() if lesson.teaches], compilers)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers are tidied away
     ready()
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([listener])

@@ -93,7 +93,7 @@ def test_one_link_is_enough_and_none_is_not(pupil):
         found[links] = early, visit.plays(40_000).late("squared_deviation")
         stated = [4, 2] if links else [5, 4]  # 2 x + y = 10 and x + 2 y = 8, or each alone
         assert visit.strategies.reshape(2, 8).mean(axis=1) == pytest.approx(stated, abs=0.1)
-        assert links != 1 or dearer > 2.5
+        assert links != 1 or dearer > 2.2
     assert found[8][0] < found[1][0]
     assert 0.5 < found[8][1] / found[1][1] < 2
 

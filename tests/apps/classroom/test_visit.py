@@ -144,7 +144,7 @@ def test_the_learner_in_a_contest_is_the_run_without_the_visitor(pupil):
         (alone.run.model.players.to_list()[3].average_regret * 100 - before) / 60
     )
     assert visit.strategies[3] == 0.5 and yours > theirs
-    assert "It leads" in panels.inspection(visit, 3)["score"]
+    assert "It leads" in panels.inspection(visit.does("inspect", 3), 3)["score"]
 
 
 def test_the_inspector_shows_what_the_agent_sensed(pupil):
