@@ -22,8 +22,10 @@ def ranges(output: Term, known: Mapping[Term, Range]) -> dict[Term, Range]:
             if term.operands:
                 ends = _ends(term.operation, *(found[operand] for operand in term.operands))
                 found[term] = _ANY if any(map(math.isnan, ends)) else (min(ends), max(ends))
+            elif term.number is None:
+                found[term] = known.get(term, _ANY)
             else:
-                found[term] = known.get(term, _ANY if term.number is None else (term.number,) * 2)
+                found[term] = term.number, term.number
     return found
 
 

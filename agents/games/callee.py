@@ -15,6 +15,7 @@ import numpy as np
 from numba import types
 from numba.core.errors import NumbaWarning
 from numba.extending import intrinsic, is_jitted, overload
+from numba.np.numpy_support import carray
 
 from ..compiled import OPTIONS, equation
 from ..formulas.source import define
@@ -27,7 +28,7 @@ type Given = tuple[Callable[..., Any], Mapping[str, np.ndarray]]
 _VALUE, _GRADIENT, _DIFFERENCES = range(3)
 _TASKS = {"value": _VALUE, "gradient": _GRADIENT, "differences": _DIFFERENCES}
 _FLOATS = types.CPointer(types.float64)
-_ENTRY = types.void(types.intp, types.intp, types.CPointer(types.intp), _FLOATS, _FLOATS)
+ENTRY = types.void(types.intp, types.intp, types.CPointer(types.intp), _FLOATS, _FLOATS)
 
 # Numba cannot unpack keywords, so the call is written out. Copies let a function change s and z.
 _CALL = """
@@ -127,10 +128,10 @@ def _store(row: np.ndarray, vector: Any) -> None:
 
 
 def _entry(fill: Any, size: int) -> Any:
-    @numba.cfunc(_ENTRY)
+    @numba.cfunc(ENTRY)
     def entry(task: int, count: int, players: Any, s: Any, z: Any) -> None:
         shape = count, size
-        fill(task, numba.carray(players, count), numba.carray(s, shape), numba.carray(z, shape))
+        fill(task, carray(players, count), carray(s, shape), carray(z, shape))
 
     return entry
 
@@ -194,15 +195,15 @@ def _call(callee: int, task: int, player: int, s: Any, z: Any, own: np.ndarray) 
     players[0] = player
     for part in range(dimension(s)):
         own[part], sensed[part] = component(s, part), component(z, part)
-    _jump(callee, task, 1, players, own, sensed)  # pyright: ignore[reportCallIssue]
+    jump(callee, task, 1, players, own, sensed)  # pyright: ignore[reportCallIssue]
 
 
 @intrinsic
-def _jump(context: Any, address: Any, task: Any, count: Any, players: Any, s: Any, z: Any) -> Any:
+def jump(context: Any, address: Any, task: Any, count: Any, players: Any, s: Any, z: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         arrays = zip(signature.args[3:], arguments[3:], strict=True)
         data = [context.make_array(kind)(context, builder, value).data for kind, value in arrays]
-        kind = context.get_function_pointer_type(types.ExternalFunctionPointer(_ENTRY, id))
+        kind = context.get_function_pointer_type(types.ExternalFunctionPointer(ENTRY, id))
         builder.call(builder.inttoptr(arguments[0], kind), [*arguments[1:3], *data])
         return context.get_dummy_value()
 

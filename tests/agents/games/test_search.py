@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from netgames.agents import Ball, Box, Formula, Simplex
+from netgames.agents import Ball, Box, Formula, Simplex, equation
 from netgames.agents.roster import Roster
-from netgames.agents.vectors import row
+from netgames.agents.vectors import put, row
+from netgames.model.kernels import kernel
 
 
 def player(text, region):
@@ -104,3 +105,19 @@ def test_kinks_and_edges_match_closed_forms(text, region, best):
 def test_a_vector_cost_with_no_minimum_has_an_infinite_response():
     cost, region = player("dot(s, z)", Box(dimension=3))
     assert not np.isfinite(cost.best_response(np.zeros(3), Z, region)).any()
+
+
+@equation
+def _respond(cost, region, s, z, form):
+    cost, region = row(cost, 0, form), row(region, 0, form)
+    for i in range(len(s)):
+        put(s, i, cost.best_response(row(s, i, form), row(z, i, form), region))
+
+
+def test_compiled_code_copes_with_kinks():
+    roster, (s, z) = Roster([0], 3), np.random.default_rng(3).uniform(-2, 2, (2, 200, 3))
+    cost = Formula(cost="sum((s - z)^2)/2 + sum(abs(s))/2").bind(roster)
+    arguments = cost, Box(dimension=3, low=-1, high=1).bind(roster, 0), s, z, (0.0,) * 3
+    kernel(_respond, *arguments)(*arguments)
+    shrunk = np.sign(z) * np.maximum(np.abs(z) - 0.5, 0)
+    assert s == pytest.approx(shrunk.clip(-1, 1), abs=1e-5)
