@@ -57,7 +57,8 @@ class Scattered(NamedTuple):
 
     def links(self, key: Key, memory: Any, most: int | None) -> Links:
         def listing(room: int) -> _Listing:
-            sink = _Listing(*(np.empty(room, kind) for kind in (int, int, float)), np.zeros(1, int))
+            receivers, senders = np.empty((2, room), int)
+            sink = _Listing(receivers, senders, np.empty(room), np.zeros(1, int))
             visit = kernel(_visit, self, key, 0, sink)
             for part in range(self.parts()):
                 visit(self, key, part, sink)
