@@ -133,7 +133,7 @@ class Policy:
         if (found := self._welfare.optimum(self._s)) is None:
             self._note("Welfare can grow without bound, so there is no social optimum.")
         elif not found.proved:
-            self._note("Welfare is not concave, so the social optimum is the best one found.")
+            self._note("Welfare is not clearly concave, so the optimum is the best one found.")
         return found
 
     @cached_property

@@ -22,7 +22,7 @@ class Spillover(NamedTuple):
 class Optimum(NamedTuple):
     strategies: np.ndarray
     proved: bool
-    """Whether welfare is concave. If not, this is the best of several local optima."""
+    """Whether welfare is concave and its summit was reached. If not, this is the best found."""
 
 
 def spillover(world: World) -> Spillover | None:
@@ -90,23 +90,29 @@ class Welfare:
             Jacobian(Linear(padded, padded), (1, len(a)), self._q, a).monotonicity > 0
         )
         tries = 0 if concave else int(np.clip(20_000 / equilibrium.size, 3, 40))
-        best = equilibrium
+        best, bounded = equilibrium, np.isfinite(game.region.extent()).all()
         for start in (equilibrium, *game.landmarks(tries, equilibrium)):
-            if (found := self._climb(start, steps)) is None:
+            found, arrived = self._climb(start, steps)
+            if not (arrived or concave or bounded):
                 return None
             best = max(found, best, key=self)
+            if not arrived:
+                return Optimum(best, False)
         return Optimum(best, concave)
 
-    def _climb(self, s: np.ndarray, steps: np.ndarray) -> np.ndarray | None:
-        """Accelerated projected gradient ascent, restarted whenever momentum points downhill."""
+    def _climb(self, s: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, bool]:
+        """Where accelerated projected gradient ascent ends, and whether that is a summit.
+
+        Momentum is dropped whenever it points downhill.
+        """
         ahead, age, far = s, 0, 1e9 * (np.abs(s).max() + np.abs(steps * self._gain).max())
         for _ in range(int(np.clip(1e8 / s.size, 300, 20_000))):
             following = self.game.project(ahead + steps * self.gradient(ahead))
             move, size = following - ahead, np.abs(following).max()
             if np.abs(move).max() <= 1e-13 * size:
-                return following
+                return following, True
             if size > far:
-                return None
+                break
             age = age + 1 if np.vdot(move / steps, following - s) > 0 else 0
             ahead, s = following + age / (age + 3) * (following - s), following
-        return s
+        return s, False

@@ -111,11 +111,12 @@ def test_welfare_counts_what_neighbours_provide(game):
     assert policy.optimal_welfare == pytest.approx(welfare(3 / 3.25))
 
 
-def test_welfare_with_no_maximum_is_said_to_have_none():
+@pytest.mark.parametrize("synergy", [0.5, 0.6])
+def test_welfare_with_no_maximum_is_said_to_have_none(synergy):
     network = {"players": 4, "link_probability": 1.0, "normalize": "expected-degree"}
-    game = {"kind": "complements", "synergy": 0.6}
+    game = {"kind": "complements", "synergy": synergy}
     report = analyse({"game": game, "network": network})
-    assert report["policy"]["welfare"] == pytest.approx(4 * 2.5**2 / 2)
+    assert report["policy"]["welfare"] == pytest.approx(2 / (1 - synergy) ** 2)
     assert report["policy"]["price_of_anarchy"] is None
     assert any("without bound" in note for note in report["notes"])
 
