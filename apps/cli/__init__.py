@@ -8,6 +8,7 @@ from ...agents.errors import DivergenceError, InputError
 from .app import classroom
 from .listing import list_bundled
 from .network import network
+from .reproduce import reproduce
 from .run import compare, run
 from .sweep import sweep
 from .theory import theory
@@ -25,6 +26,7 @@ app.command()(sweep)
 app.command()(theory)
 app.command()(network)
 app.command("app")(classroom)
+app.command()(reproduce)
 app.command("list")(list_bundled)
 
 

@@ -16,7 +16,7 @@ def team_jacobian(world: "World", point: np.ndarray) -> np.ndarray:
 
 def restoring_rate(world: "World", jacobian: np.ndarray) -> float:
     """The least real part of an eigenvalue of D H. Small steps are stable if it is positive."""
-    return float(np.linalg.eigvals(world.team_steps[world.owner, None] * jacobian).real.min())
+    return float(np.real(np.linalg.eigvals(world.team_steps[world.owner, None] * jacobian)).min())
 
 
 def leading_order(world: "World") -> np.ndarray | None:

@@ -52,13 +52,15 @@ class Conditions:
 
     @cached_property
     def _points(self) -> np.ndarray:
-        """The centre, and then points at distances up to that of the start."""
+        """The centre, and then points of the costs' domain, as far away as the start."""
         if self.world.affine:
             return self.centre[None]
         reach = max(np.abs(self.world.start - self.centre).max(), 1)
         offsets = np.random.default_rng(0).uniform(-1, 1, (_SAMPLES, len(self.centre)))
         offsets *= reach * np.geomspace(0.01, 1, _SAMPLES)[:, None]
-        return np.vstack([self.centre, self.centre + offsets])
+        with np.errstate(all="ignore"):
+            inside = [np.isfinite(self.world.gradients(self.centre + o)).all() for o in offsets]
+        return np.vstack([self.centre, self.centre + offsets[inside]])
 
     @cached_property
     def _jacobians(self) -> np.ndarray:

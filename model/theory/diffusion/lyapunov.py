@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack, schur
 
-_BLOCK = 64  # LAPACK's solver works entry by entry, so larger problems are split into products
+_BLOCK = 48  # LAPACK's solver works entry by entry, so larger problems are split into products
 
 
 class Lyapunov:
@@ -30,15 +30,14 @@ class Lyapunov:
     @cached_property
     def radius(self) -> float:
         """ρ(B). A complex pair of eigenvalues is a block [[a, b], [c, a]] on the diagonal."""
-        squares = np.diag(self.triangle) ** 2
-        squares[1:] -= np.diag(self.triangle, 1) * np.diag(self.triangle, -1)
-        return float(np.sqrt(squares.max()))
+        above, below = (np.sqrt(np.abs(np.diag(self.triangle, side))) for side in (1, -1))
+        return float(np.hypot(np.diag(self.triangle), np.append(above * below, 0)).max())
 
     def solve(self, blocks: np.ndarray) -> np.ndarray:
-        """X for the blocks N_k, of shape (K, M, M). It needs ρ(B) < 1."""
+        """X for symmetric blocks N_k, of shape (K, M, M). It needs ρ(B) < 1."""
         generator, gain = self._continuous
         solution = -2 * spread(gain, blocks)
-        _sylvester(generator, generator, solution)
+        _symmetric(generator, solution)
         return solution
 
     @cached_property
@@ -61,6 +60,21 @@ def diagonal_blocks(views: np.ndarray, matrix: np.ndarray, agents: int) -> np.nd
     return (views @ matrix).reshape(shape) @ views.reshape(shape).transpose(0, 2, 1)
 
 
+def _symmetric(matrix: np.ndarray, known: np.ndarray) -> None:
+    """`_sylvester(matrix, matrix, known)` for a symmetric `known`, in half the time."""
+    if len(known) <= _BLOCK:
+        _sylvester(matrix, matrix, known)
+        return
+    top, rest = _halves(matrix)
+    _symmetric(matrix[rest, rest], known[rest, rest])
+    known[top, rest] -= matrix[top, rest] @ known[rest, rest]
+    _sylvester(matrix[top, top], matrix[rest, rest], known[top, rest])
+    known[rest, top] = known[top, rest].T
+    crossed = matrix[top, rest] @ known[rest, top]
+    known[top, top] -= crossed + crossed.T
+    _symmetric(matrix[top, top], known[top, top])
+
+
 def _sylvester(left: np.ndarray, right: np.ndarray, known: np.ndarray) -> None:
     """Overwrite `known` with the X of left X + X rightᵀ = known. Both are quasi-triangular."""
     if max(known.shape) <= _BLOCK:
@@ -69,8 +83,13 @@ def _sylvester(left: np.ndarray, right: np.ndarray, known: np.ndarray) -> None:
     elif len(left) < len(right):
         _sylvester(right, left, known.T)
     else:
-        half = len(left) // 2
-        half += int(left[half, half - 1] != 0)  # a 2 × 2 block stays whole
-        _sylvester(left[half:, half:], right, known[half:])
-        known[:half] -= left[:half, half:] @ known[half:]
-        _sylvester(left[:half, :half], right, known[:half])
+        top, rest = _halves(left)
+        _sylvester(left[rest, rest], right, known[rest])
+        known[top] -= left[top, rest] @ known[rest]
+        _sylvester(left[top, top], right, known[top])
+
+
+def _halves(triangle: np.ndarray) -> tuple[slice, slice]:
+    half = len(triangle) // 2
+    half += int(triangle[half, half - 1] != 0)  # a 2 × 2 block stays whole
+    return slice(half), slice(half, None)

@@ -52,7 +52,7 @@ class Moments:
         if not self.mean_stable or self.recursion.regressors is None:
             return self.mean_stable
         # One solve settles most cases: unit noise that comes back smaller dies out.
-        return np.linalg.eigvalsh(self._echo(self._unit)).max() < 1 or self.margin > 0
+        return float(np.linalg.eigvalsh(self._echo(self._unit)).max()) < 1 or self.margin > 0
 
     @cached_property
     def margin(self) -> float:

@@ -1,5 +1,6 @@
 """Which results apply to an experiment, and what they give."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from . import graphs, sizes
 from .centroid import leading_order
 from .moments import Moments, Steady
 from .recursion import Recursion
+from .stability import lost_in_rounding
 
 if TYPE_CHECKING:
     from ...diffusion.world import World
@@ -38,6 +40,10 @@ class Performance:
             np.isfinite(at(world.equilibrium)).all() for at in (world.jacobians, world.noise)
         ):
             return "The costs are not smooth at the equilibrium, so Theorem 2 does not apply."
+        if lost_in_rounding(world):
+            return (
+                "A team's step, or its curvature at the equilibrium, is too small to tell from 0."
+            )
         if self._strays and not world.affine:
             return (
                 f"{self._disagreement} The agents may settle away from the equilibrium, so a "
@@ -71,7 +77,7 @@ class Performance:
         return self.moments.small_step if self.moments and applies else None
 
     @cached_property
-    def squares(self) -> dict[str, np.ndarray | None]:
+    def squares(self) -> Mapping[str, np.ndarray | None]:
         """The steady mean-square error of each stored number, (K, M), from rough to exact."""
         shape, rough = self.world.own.shape, None
         if not self.obstacle and self.stable is not False and not self._disagreement:

@@ -19,6 +19,6 @@ SPECTRA = 1000
 """In agents: the eigenvalues of the combination matrices, and the lags."""
 
 
-def threads_for(size: int) -> AbstractContextManager[object]:
-    """On small matrices, threads spend longer waiting for one another than working."""
-    return threadpool_limits(1 if size <= 2 * QUICK_STEADY else None)
+def one_thread() -> AbstractContextManager[object]:
+    """These factorisations gain little from threads, and run ten times slower on busy cores."""
+    return threadpool_limits(1)

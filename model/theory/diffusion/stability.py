@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import graphs, sizes
+from .centroid import team_jacobian
 from .moments import Moments
 from .recursion import Recursion
 
@@ -21,7 +22,7 @@ def largest_stable_step(world: "World") -> float:
 
     It is 0 if small steps are already unstable.
     """
-    with sizes.threads_for(world.own.size):
+    with sizes.one_thread():
         return first_unstable_factor(Recursion.of(world)) * float(world.team_steps.max())
 
 
@@ -59,23 +60,32 @@ def _gentle(recursion: Recursion, strength: float) -> float:
     return float(np.clip(damping / strength, 1e-4, 1) * gap / (20 * strength))
 
 
+def lost_in_rounding(world: "World") -> bool:
+    """Whether some team moves so little in a round that ρ(B) cannot be told from 1."""
+    assert world.equilibrium is not None
+    pulls = np.abs(team_jacobian(world, world.equilibrium)).max(axis=1)
+    return not (world.team_steps[world.owner] * pulls).min() > _NEGLIGIBLE
+
+
 def step_warning(world: "World") -> str:
     """What to tell a user before a run whose steps are not stable, or else nothing."""
     size, dimension = world.own.size, world.own.shape[1]
     if world.equilibrium is None or not graphs.fixed_weights(world) or graphs.why_no_news(world):
         return ""  # no step would help, and the world's own notes say why
+    if lost_in_rounding(world):
+        return ""
     where = "" if world.affine else " near the equilibrium"
     if size > sizes.QUICK_STEADY:
         if size * dimension > _MOST_NOISE_ENTRIES or dimension > sizes.QUICK_SEARCH:
             return ""
-        with sizes.threads_for(dimension):
+        with sizes.one_thread():
             if Moments(Recursion.agreed(world)).stable:
                 return ""
         return (
             f"These steps would not be mean-square stable{where} even if teammates agreed at "
             "once, so expect the error to grow. `netgames theory` says more."
         )
-    with sizes.threads_for(size):
+    with sizes.one_thread():
         if Moments(Recursion.of(world)).stable:
             return ""
     advice = "Lower teams.step. `netgames theory` says more."

@@ -26,7 +26,7 @@ def report(experiment: "DiffusionExperiment") -> dict[str, Any]:
             f"These results are for the settings before any event. From round {event:,} on, the "
             "learning curve does not apply, nor does anything else that the event changes."
         )
-    with sizes.threads_for(performance.size):
+    with sizes.one_thread():
         return {
             "model": experiment.model,
             "algorithm": experiment.algorithm,
@@ -45,7 +45,8 @@ def report(experiment: "DiffusionExperiment") -> dict[str, Any]:
 
 
 def assumptions(experiment: "DiffusionExperiment") -> list[Assumption]:
-    return Conditions(experiment.world()).all()
+    with sizes.one_thread():
+        return Conditions(experiment.world()).all()
 
 
 def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]:
@@ -62,7 +63,7 @@ def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]
         if np.any(padded > 1e-26):  # anything less is the rounding of a zero
             found.append(Curve(measure, label, kind, padded))
 
-    with sizes.threads_for(min(performance.size, sizes.QUICK_STEADY)):
+    with sizes.one_thread():
         moments, exact, squares = performance.moments, performance.exact, performance.squares
         if moments and performance.world.affine and performance.size <= sizes.QUICK_SEARCH:
             curve = learning_curve(moments.recursion, rounds[before], exact)
@@ -76,7 +77,7 @@ def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]
     if (level := squares["small_step"]) is not None:
         add("squared_deviation", "Theorem 2", "limit", level.sum())
     elif (level := squares["leading_order"]) is not None:
-        add("squared_deviation", "small-step limit", "limit", level.sum())
+        add("squared_deviation", "if teammates agreed at once", "limit", level.sum())
     return found
 
 
@@ -85,11 +86,12 @@ def predictions(experiment: "DiffusionExperiment") -> dict[str, float]:
     if _first_event(experiment) is not None:
         return {}
     performance, found = Performance(experiment.world(), sizes.QUICK_STEADY), {}
-    with sizes.threads_for(min(performance.size, sizes.QUICK_STEADY)):
-        for squares in performance.squares.values():
-            if squares is not None:
-                found["squared_deviation"] = float(squares.sum())
+    with sizes.one_thread():
+        # It has a name of its own, since a network that mixes slowly may be far above it.
+        if (rough := performance.squares["leading_order"]) is not None:
+            found["leading_order"] = float(rough.sum())
         if steady := performance.exact or performance.small_step:
+            found["squared_deviation"] = float(steady.squares.sum())
             found["fourth_moment"] = steady.fourth_moment
         if performance.exact:
             found["mean_error"] = float(np.linalg.norm(performance.exact.mean))

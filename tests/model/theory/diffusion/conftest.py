@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from netgames.model.experiments.loading import load
+from netgames.model.theory.diffusion import sizes
 
 PAIR = np.array([[0.8, 0.4], [0.2, 0.6]])
 CHAIN = np.array([[0.5, 0.25, 0], [0.5, 0.5, 0.5], [0, 0.25, 0.5]])
@@ -23,6 +24,12 @@ def _teams(matrices, steps, cross=0.5, dimensions=None):
             {"dimension": dimension, "step": step, "combination": matrix, "inference": inference}
         )
     return teams
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    with sizes.one_thread():
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -60,9 +67,9 @@ def linear(teams):
 def random_regression(teams):
     """Teams of the given sizes and dimensions, with random weights, regressors and targets."""
 
-    def build(seed, sizes, dimensions, step=0.05, **changes):
-        rng, agents, dimension = np.random.default_rng(seed), sum(sizes), sum(dimensions)
-        matrices = [rng.dirichlet(np.full(size, 2.0), size).T for size in sizes]
+    def build(seed, members, dimensions, step=0.05, **changes):
+        rng, agents, dimension = np.random.default_rng(seed), sum(members), sum(dimensions)
+        matrices = [rng.dirichlet(np.full(size, 2.0), size).T for size in members]
         factors = np.eye(dimension) + rng.normal(0, 0.3 / dimension, (agents, dimension, dimension))
         game = {
             "kind": "regression",
@@ -70,7 +77,7 @@ def random_regression(teams):
             "target": rng.normal(size=(agents, dimension)),
             "noise_variance": rng.uniform(0.05, 0.2, agents),
         }
-        steps = step * rng.uniform(0.6, 1, len(sizes))
+        steps = step * rng.uniform(0.6, 1, len(members))
         settings = {"game": game, "teams": teams(steps, matrices, dimensions=dimensions)}
         return load({"model": "competing-diffusion", "seed": seed, **settings}, changes)
 

@@ -131,3 +131,10 @@ def test_a_network_past_the_limit_gets_the_leading_order(two_teams, monkeypatch)
     monkeypatch.setattr(sizes, "QUICK_STEADY", 9)
     (curve,) = curves(two_teams(0.01), ROUNDS)
     assert curve.values == approx(5 * 0.01 * (0.3579 + 0.7744), rel=1e-4)
+    assert "squared_deviation" not in predictions(two_teams(0.01))
+
+
+def test_a_cost_is_sampled_only_where_it_is_defined(linear):
+    game = {"kind": "formula", "costs": ["x*log(x)", "y*log(y)"]}
+    experiment = linear(np.eye(2), 0.01).updated({"game": game, "start": 1.0})
+    assert assumptions(experiment)[2].verdict == "estimated only"

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
 
 from netgames.model.theory.analysis import analyse, curves, predictions
@@ -65,3 +67,24 @@ def test_a_centralised_team_is_a_network_that_agrees_at_once(two_teams):
     world = two_teams(algorithm="centralised").world()
     copies = Moments(Recursion.of(world)).exact.squares.reshape(5, 2)
     assert np.allclose(copies, Moments(Recursion.agreed(world)).exact.squares)
+
+
+@settings(max_examples=15)
+@given(seed=st.integers(0, 10_000), ratio=st.floats(-2, 2))
+def test_a_monotone_game_has_stable_steps_in_every_ratio(linear, seed, ratio):
+    root, turn = np.random.default_rng(seed).normal(size=(2, 4, 4))
+    jacobian = root @ root.T + 0.2 * np.eye(4) + 2 * (turn - turn.T)
+    steps = np.array([1, 10**ratio])
+    limit = largest_stable_step(linear(jacobian, steps, dimensions=(2, 2)).world())
+    for share in (0.01, 0.5, 0.999, 1.001):
+        world = linear(jacobian, share * limit * steps / steps.max(), dimensions=(2, 2)).world()
+        assert (np.abs(np.linalg.eigvals(Recursion.of(world).transition)).max() < 1) == (share < 1)
+
+
+@pytest.mark.filterwarnings("error")
+def test_extreme_steps(two_teams):
+    frozen = two_teams((0.1, 1e-15))
+    assert step_warning(frozen.world()) == "" and analyse(frozen)["stable"] is None
+    report = analyse(two_teams(1e200))
+    assert report["stable"] is False
+    assert report["largest_stable_step"] == approx(0.8474, abs=5e-5)

@@ -132,3 +132,16 @@ def test_the_rate_follows_the_smaller_step(two_teams, second, gap):
     report = analyse(two_teams((0.01, second)))
     assert 1 - report["spectral_radius"] ** 2 == approx(gap, rel=3e-3)
     assert 1 - report["rate"] == approx(gap, rel=0.02)
+
+
+def test_there_is_no_bias_unless_teammates_disagree_and_mix_slowly(two_teams, teams):
+    alike = two_teams(**{"game.target": [[1, 0]] * 2 + [[0, 2]] * 3})
+    at_once = two_teams(teams=teams(0.1, [[[0.7] * 2, [0.3] * 2], np.full((3, 3), 1 / 3)]))
+    for experiment in (alike, at_once):
+        assert predictions(experiment)["mean_error"] == approx(0, abs=1e-12)
+
+
+def test_the_leading_order_with_independent_unit_noise(linear):
+    report = analyse(linear([[1, 0.5], [-0.25, 1]], 1e-4, matrices=[[[1]]] * 2))
+    assert sum(report["agent_msd"]["leading_order"]) == approx(1.014e-4, rel=5e-4)
+    assert sum(report["agent_msd"]["exact"]) == approx(1.014e-4, rel=1e-3)
