@@ -73,7 +73,9 @@ class Custom(Game):
             _check_gradient(callee, len(roster), roster.dimension)
         # Players who are all alike share a row, which lets the equilibrium be solved for just one.
         differ = any(np.ptp(each, axis=0).any() for each in rows.values())
-        return CustomCost(callee, np.arange(len(roster)) * differ, self.convex, self.affine, callee == 0)
+        return CustomCost(
+            callee, np.arange(len(roster)) * differ, self.convex, self.affine, callee == 0
+        )
 
 
 def _arguments(key: str, function: Callable[..., Any], rows: dict[str, Any]) -> list[str]:
