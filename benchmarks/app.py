@@ -153,7 +153,7 @@ def _in_a_browser(browser: Browser, address: str, server: psutil.Process) -> Ite
     yield Row("First picture, with an empty browser cache", show(seconds), "3 s", seconds <= 3)
 
     for effect in "restarts the run", "acts on the run":
-        seconds = _slider_seconds(page, server, "Coupling", range(38, 43))
+        seconds = _slider_seconds(page, server, "Coupling", range(40, 45))
         yield Row(f"A slider that {effect}", show(seconds), "200 ms", seconds <= 0.2)
         _press(page, "Step")
     page.close()

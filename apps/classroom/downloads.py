@@ -34,7 +34,7 @@ def download(visit: Visit, kind: str) -> tuple[str, bytes]:
     if kind == "series":
         return f"{name}-series.csv", csv_bytes(_series(visit))
     series = _series(visit)
-    result = Result(experiment, series, series[:0], {}, [])
+    result = Result(experiment, series, series.head(0), {}, [])
     return f"{name}.png", visit.theorists.submit(jobs.draw_figure, result, name).result()
 
 

@@ -19,7 +19,7 @@ def slider(
 
 
 def scale(stops: Iterable[float], unit: str = "") -> list[tuple[str, str]]:
-    return [(spell(stop), number(stop, 4) + unit) for stop in stops]
+    return list({spell(stop): number(stop, 4) + unit for stop in stops}.items())
 
 
 def menu(key: str, label: str, options: Mapping[str, str], value: str, **more: Any) -> Field:

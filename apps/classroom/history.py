@@ -1,5 +1,6 @@
 """The record behind the charts, which stays small however long the run."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ class History:
         self._count = 0
         self._kept = 0
         """The rows that stay. One more may follow, which is there only for being the latest."""
-        self._origin = 0
+        self._marks: deque[int] = deque([0], maxlen=100)
         self.due = 0
         """The next round to keep."""
 
@@ -28,12 +29,13 @@ class History:
         self._count = self._kept + 1
         if round >= self.due:
             self._keep()
-            self.due = round + max((round - self._origin) // 100, 1)
+            self.due = round + max((round - self._marks[-1]) // 100, 1)
 
     def mark(self, round: int) -> None:
         """Keep this round and those after it, since an event is about to change things."""
         self._keep()
-        self._origin, self.due = round, round + 1
+        self._marks.append(round)
+        self.due = round + 1
 
     def _keep(self) -> None:
         self._kept = self._count
@@ -53,10 +55,12 @@ class History:
         return self._table[: self._count, self.measures.index(measure)]
 
     def smoothed(self, measure: str) -> np.ndarray:
-        """The mean of the rows around each, over a tenth as many as there are before it."""
-        values = np.nan_to_num(self.column(measure))
-        rows = np.arange(self._count)
-        starts, ends = rows - rows // 20, np.minimum(rows + rows // 20 + 1, self._count)
+        """The mean of the rows around each. The window widens with time, and spans no event."""
+        values, rows = np.nan_to_num(self.column(measure)), np.arange(self._count)
+        edges = np.r_[0, self.rounds.searchsorted(self._marks, "right"), self._count]
+        spell = edges.searchsorted(rows, "right")
+        reach = (rows - edges[spell - 1]) // 15
+        starts, ends = rows - reach, np.minimum(rows + reach + 1, edges[spell])
         # Differences of running sums would lose the small values that follow large ones.
         sums = np.add.reduceat(np.append(values, 0), np.column_stack([starts, ends]).ravel())
         return sums[::2] / (ends - starts)

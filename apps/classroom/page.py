@@ -1,10 +1,13 @@
 """The page, as Solara components. Each Vue template only lays out the data that it is given."""
 
+# pyright: reportPrivateImportUsage=false
+
 from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+import reacton.core
 import solara
 
 from . import actions, limits, panels, plots
@@ -20,6 +23,9 @@ type Act = Callable[..., None]
 
 _MOST_LISTED = 200
 _FIRST_STEPS = "Press Play. Change anything under Settings, and click an agent to look inside it."
+
+
+_projector = reacton.core.ComponentWidget(Projector)
 
 
 def _template(name: str) -> Any:
@@ -81,7 +87,7 @@ def Page(visit: Visit) -> solara.Element:
             event_act=act,
         ),
         _box("ng-speed", fields(speed)),
-        _box("ng-round", Projector.element(visit=visit, revision=done, tell=tell)),
+        _box("ng-round", _projector(visit=visit, revision=done, tell=tell)),
         Buttons(buttons=[pin], look="ng-pins", event_act=act),
     )
     tabs = [
@@ -139,7 +145,7 @@ def _panel(visit: Visit, fields: Callable[..., Any], act: Act, tell: Callable) -
         case "Theory":
             return [Report(blocks=panels.assumptions(visit), event_act=act)]
         case "Policy":
-            words = "The most that the squares of the changes can add up to."
+            words = "The limit on the sum of the squared changes."
             budget = slider("budget", "Budget", scale(actions.BUDGETS), spell(visit.budget))
             report = Report(blocks=panels.policy(visit), event_act=act)
             asked = [budget | {"help": words}] if visit.theory.policy.answer else []
@@ -168,7 +174,7 @@ def _settings(visit: Visit) -> list[Field]:
 
 @solara.component
 def Sharing(visit: Visit, query: str, tell: Callable[[bool], None]) -> solara.Element:
-    file, offer = solara.use_state({"count": 0})
+    file, offer = solara.use_state(dict[str, Any](count=0))
 
     def fetch(kind: str) -> None:
         with visit.reporting():
@@ -193,6 +199,7 @@ def Inspector(visit: Visit, revision: tuple, pulse: solara.Reactive, act: Act) -
         stops = scale(sorted({*np.linspace(*contest.span, 101).tolist(), held}))
         field = slider("strategy", "Your strategy", stops, spell(held))
         children = [Fields(fields=[field], actions=revision[1], event_act=act)]
-    with np.errstate(all="ignore"):
+    found = {"name": "This agent cannot be shown."}
+    with visit.reporting(), np.errstate(all="ignore"):
         found = panels.inspection(visit, visit.chosen)
     return _box("ng-inspector", Inspection(found=found, event_act=act), *children)

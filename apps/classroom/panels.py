@@ -94,7 +94,7 @@ def inspection(visit: Visit, agent: int) -> dict[str, Any]:
     run, scene = visit.run, visit.run.scene
     neighbours = "Pause to see whom it hears."
     if (heard := visit.heard()) is not None:
-        listed = ", ".join(scene.labels[other][:24] for other in heard[:8]) or "nobody"
+        listed = ", ".join(scene.labels[int(other)][:24] for other in heard[:8]) or "nobody"
         neighbours = f"Hears {listed}" + f" and {len(heard) - 8} more" * (len(heard) > 8)
     label, contest = scene.labels[agent], run.contest
     buttons = [("presence", "Return" if label in scene.engine.situation.away else "Remove")]

@@ -43,11 +43,10 @@ def _traces(
     x = rounds[rows]
     x[0], x[-1] = max(x[0], reach(visit)[0]), reach(visit)[1]
     lines = []
-    for group in np.unique(groups):
-        label = scene.group_names[group][:16] if scene.group_names else scene.trace_label
+    for group in map(int, np.unique(groups)):
+        label = scene.trace_names[group][:24] if group < len(scene.trace_names) else ""
         pen = Pen(_GROUPS[group % len(_GROUPS)], 1.3, alpha=0.75)
-        named = scene.group_names or not lines
-        lines.append(Line(label if named else "", rounds, values[:, groups == group], pen, dot=2))
+        lines.append(Line(label, rounds, values[:, groups == group], pen, dot=2))
     if np.isfinite(targets).any():
         lines.insert(0, Line("equilibrium", x, targets[rows], Pen(INK, 1, (4, 4), 0.6)))
     return Chart(title, scene.value_name, lines)

@@ -10,6 +10,10 @@ from ...model.files import ReadOptions
 from ...model.sources import Source
 from .controls import resized
 
+NOTE = (
+    "Each player senses its neighbours' average. To sense their total, divide the sum by nothing."
+)
+
 
 def read_options(text: str) -> dict[str, Any]:
     """The options typed beside an upload, such as `sheet = "2020", directed = true`."""

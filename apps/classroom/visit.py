@@ -128,8 +128,8 @@ class Visit:
             return
         if self.preparation.workers.shared:
             _require_small(self.run.settings.updated(control.changes(value)))
-        shown = control.options[text]["label"] if control.options else text
-        self.apply({"set": control.changes(value), "label": f"{control.label}: {shown}"})
+        label = control.options[text]["label"] if control.options else f"{control.label} {text}"
+        self.apply({"set": control.changes(value), "label": label})
         self.values = values
 
     def reset(self) -> None:
@@ -146,7 +146,7 @@ class Visit:
         def play_on_it(description: str) -> None:
             kept = {k: v for k, v in self.values.items() if not k.startswith("network.")}
             self._restart(uploads.played_on(self.lesson.experiment, upload, stated), kept)
-            self.message = Message(description)
+            self.message = Message(f"{description} {uploads.NOTE}")
 
         self._prepare(play_on_it, jobs.inspect_upload, upload, stated)
 

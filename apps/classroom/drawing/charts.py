@@ -90,7 +90,8 @@ def draw_chart(sketch: Sketch, chart: Chart, width: float, height: float, reach:
 
     grid = [(x, y) for _, x in columns for y in (top, bottom)]
     grid += [(x, y) for _, y in rows for x in (left, right)]
-    sketch.line(*(np.floor(grid) + 0.5).T, Pen(GRID, 1), apart=True)
+    crisp = np.floor(grid) + 0.5
+    sketch.line(crisp[:, 0], crisp[:, 1], Pen(GRID, 1), apart=True)
     sketch.line((left, right), bottom + 0.5, Pen(GREY, 1))
     names = [(text, x, bottom + 11) for text, x in columns]
     sketch.text([*names, (chart.x_label, (left + right) / 2, height - 7)])

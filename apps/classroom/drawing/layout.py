@@ -32,7 +32,7 @@ def clusters(groups: np.ndarray, envoys: ArrayLike = ()) -> np.ndarray:
         if abs(front := own[outward[groups == name]].sum()) > 1e-6:
             own *= -centre * abs(front) / front
         places[groups == name] = centre + radius * np.sqrt(size / sizes.max()) * own
-    return np.column_stack([places.real, places.imag])
+    return places.view(float).reshape(-1, 2)
 
 
 def by_links(count: int, ends: np.ndarray) -> np.ndarray:
@@ -50,8 +50,19 @@ def _springs(count: int, pairs: bytes) -> np.ndarray:
         return crowd(count)
     start = (crowd(count) * np.sqrt(count)).tolist()
     if count <= 150:
-        layout = graph.layout_kamada_kawai(seed=start)
+        places = _spaced(np.array(graph.layout_kamada_kawai(seed=start).coords))
     else:  # igraph holds the interpreter meanwhile, so the effort is capped
         layout = graph.layout_fruchterman_reingold(seed=start, niter=100_000 // count, grid=True)
-    places = np.array(layout.coords) - np.mean(layout.coords, axis=0)
+        places = np.array(layout.coords)
+    places -= places.mean(axis=0)
     return places @ np.linalg.svd(places, full_matrices=False)[2].T  # the long way lies across
+
+
+def _spaced(places: np.ndarray) -> np.ndarray:
+    """With agents pushed apart wherever their discs would touch."""
+    least = 0.55 * np.ptp(places, axis=0).max() / np.sqrt(len(places))
+    for _ in range(25):
+        offsets = places[:, None] - places
+        gaps = np.linalg.norm(offsets, axis=2, keepdims=True) + 1e-9
+        places = places + 0.4 * (offsets * np.maximum(least / gaps - 1, 0)).sum(axis=1)
+    return places

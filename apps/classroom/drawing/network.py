@@ -1,6 +1,5 @@
 """The picture of one round's network."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ MOST_LINKS = 2000
 LINK, CROSSING, CHOSEN = Pen("#64778a"), Pen(PALETTE[1]), Pen(INK, 1.6, alpha=0.85)
 
 _RGB = colormaps["viridis"](np.linspace(0.05, 0.95, 256))[:, :3]
-_SHADES = (np.array([0.82 + 0.18 * _RGB, _RGB]) * 255).astype(int) @ [65536, 256, 1]
+_SHADES = (np.array([0.7 + 0.24 * _RGB, _RGB]) * 255).astype(int) @ [65536, 256, 1]
 """Packed colours, by presence and then by shade."""
 
 
@@ -33,8 +32,14 @@ class Placed(NamedTuple):
 def place(scene: Scene, width: float, height: float) -> Placed:
     """Fit the layout to a canvas. It may be stretched a little from its true shape."""
     places = scene.places
-    radius = np.clip(0.17 * np.sqrt(width * height / len(places)), 1.5, 17)
-    margin, top, foot = 1.5 * radius + 12, 22 * bool(scene.group_names), 26
+    radius = np.clip(
+        0.17 * np.sqrt(width * height / len(places)), 1.5, 17 if len(places) > 6 else 28
+    )
+    margin, top, foot = (
+        1.5 * radius + 12 + (width / 10 if len(places) <= 6 else 0),
+        22 * bool(scene.group_names),
+        26,
+    )
     room = np.maximum([width - 2 * margin, height - 2 * margin - top - foot], 1)
     scale = room / np.maximum(np.ptp(places, axis=0), 1e-6)
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
@@ -74,8 +79,8 @@ def draw_network(
         rings = radius[chosen] + np.array([5, 2.5])
         sketch.discs(x[[chosen] * 2], y[chosen], rings, [packed(INK), packed(WHITE)])
     sketch.discs(x, y, radius, _SHADES[present.astype(int), shades])
-    if radius.min() >= 6.5:
-        _draw_names(sketch, scene, placed, present & (shades < 170))
+    if radius.min() >= 5:
+        _draw_names(sketch, scene, placed, present & (shades < 170), width)
     for group, name in enumerate(scene.group_names):
         members = scene.groups == group
         at = (x[members].min() + x[members].max()) / 2, (y - radius)[members].min() - 15
@@ -90,15 +95,15 @@ def _draw_links(
     """Returns the words that say how many links there are, and how many are drawn."""
     receivers, senders, _, share = scene.links(MOST_LINKS)
     count = len(senders)
-    alpha = min(0.6, 6 / np.sqrt(count + 1)) * (0.45 if faint else 1)
+    live = present[receivers] & present[senders]
+    alpha = min(0.6, 6 / np.sqrt(live.sum() + 1)) * (0.45 if faint else 1)
     width = 1.0 if count > 150 else 1.5
     crossing = np.zeros(count, bool)
     if scene.groups is not None:
         crossing = scene.groups[receivers] != scene.groups[senders]
-    live = present[receivers] & present[senders]
     bold = CROSSING._replace(width=1.5 * width if count <= 150 else 1.0, alpha=min(1.7 * alpha, 1))
     for kept, pen in (
-        (~live, LINK._replace(width=1.0, alpha=alpha / 4)),
+        (~live, LINK._replace(width=1.0, alpha=min(alpha / 3, 2 / np.sqrt(count + 1)))),
         (live & ~crossing, LINK._replace(width=width, alpha=alpha)),
         (live & crossing, bold),
     ):
@@ -113,24 +118,26 @@ def _join(sketch: Sketch, placed: Placed, first: np.ndarray, second: np.ndarray,
     sketch.line(placed.x[ends], placed.y[ends], pen, apart=True)
 
 
-def _draw_names(sketch: Sketch, scene: Scene, placed: Placed, dark: np.ndarray) -> None:
-    """Short ids go inside their discs, and longer ones below."""
+def _draw_names(
+    sketch: Sketch, scene: Scene, placed: Placed, dark: np.ndarray, width: float
+) -> None:
+    """Short ids go inside their discs. Longer ones go below, where there is room."""
     x, y, radius = placed
-    names = list(zip(scene.labels, x, y + 0.5, strict=True))
-    if max(map(len, scene.labels)) > (3 if radius.min() > 11 else 2):
-        below = [
-            (_clipped(name), x, y + r + 8) for (name, x, y), r in zip(names, radius, strict=True)
-        ]
-        sketch.text(below, colour=INK, size=11 if len(names) < 25 else 9, halo=True)
+    roomy = radius.min() > 11
+    if max(map(len, scene.labels)) <= (3 if roomy else 2):
+        for colour, kept in (WHITE, dark), (INK, ~dark):
+            names = [(scene.labels[i], x[i], y[i] + 0.5) for i in map(int, np.flatnonzero(kept))]
+            sketch.text(names, "center", colour, 12 if roomy else 9, 600)
         return
-    size = 12 if radius.min() > 11 else 9
-    for colour, kept in (WHITE, dark), (INK, ~dark):
-        sketch.text([names[i] for i in np.flatnonzero(kept)], "center", colour, size, 600)
-
-
-@lru_cache(maxsize=1024)
-def _clipped(name: str) -> str:
-    return name if len(name) <= 20 else name[:19] + "…"
+    texts = [name if len(name) <= 20 else name[:19] + "…" for name in scene.labels]
+    half = 3.0 * np.array([len(text) for text in texts])
+    x, y = np.clip(x, half, width - half), y + radius + 7
+    clash = (np.abs(x - x[:, None]) < half + half[:, None]) & (np.abs(y - y[:, None]) < 12)
+    shown = np.zeros(len(x), bool)
+    for agent in np.argsort(-radius, kind="stable"):
+        shown[agent] = not (clash[agent] & shown).any()
+    names = [(texts[i], x[i], y[i]) for i in map(int, np.flatnonzero(shown))]
+    sketch.text(names, colour=INK, size=10, halo=True)
 
 
 def _draw_scale(sketch: Sketch, name: str, reach: tuple, y: float) -> None:

@@ -15,7 +15,7 @@ class Pen(NamedTuple):
     alpha: float = 1.0
 
 
-def number(value: float, digits: int = 3) -> str:
+def number(value: Any, digits: int = 3) -> str:
     """A number as people write it, such as 1,200, −0.25 or 2×10⁻⁵."""
     if not np.isfinite(value):
         return "–"

@@ -35,8 +35,16 @@ class Players(Scene):
         self.labels, self.groups = world.roster.labels, world.population.groups
         self.value_name = "strategy" if world.roster.dimension == 1 else "first component"
         count = len(self.labels)
-        self.trace_label = "each player" if count <= _TRACES else f"{_TRACES} of {count:,} players"
         self._followed = np.linspace(0, count - 1, min(count, _TRACES)).round().astype(int)
+        self._colours = np.zeros(count, int) if self.groups is None else self.groups
+        self.trace_names = [
+            "each player" if count <= _TRACES else f"{_TRACES} of {count:,} players"
+        ]
+        if count <= 3:
+            self._colours = np.arange(count)
+            self.trace_names = [f"Player {label}" for label in self.labels]
+        elif self.groups is not None and self.groups.max() < 3:
+            self.trace_names = ["community 1", "2", "3"]
 
     def lay_out(self) -> np.ndarray:
         world, count = self.engine.world, len(self.labels)
@@ -66,8 +74,7 @@ class Players(Scene):
     def traces(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         rows, target = self._followed, self.engine.world.equilibrium.strategies
         heading = np.full(len(rows), np.nan) if target is None else _first(target)[rows]
-        groups = np.zeros(len(rows), int) if self.groups is None else self.groups[rows]
-        return self.values()[rows], heading, groups
+        return self.values()[rows], heading, self._colours[rows]
 
     def facts(self, agent: int) -> list[tuple[str, str]]:
         engine = self.engine

@@ -44,7 +44,8 @@ class Scene(ABC):
     """What a link between groups is called."""
     trace_titles: Sequence[str] = ("Strategies",)
     """The charts among which the traces are split evenly."""
-    trace_label: str = ""
+    trace_names: Sequence[str]
+    """What a legend calls the traces of each group. It leaves out groups past the last name."""
     value_name: str
     """What the colour of an agent shows."""
     labels: Sequence[str]
@@ -82,7 +83,7 @@ class Scene(ABC):
             return Links(np.empty(0, int), np.empty(0, int), np.empty(0))
         links, directed = self.played_links(most)
         once = directed | (links.receivers < links.senders)
-        return Links(*(column[once] for column in links[:3]), links.share)
+        return Links(links.receivers[once], links.senders[once], links.weights[once], links.share)
 
     def neighbours(self, agent: int) -> np.ndarray:
         """Whom an agent heard in the latest round."""

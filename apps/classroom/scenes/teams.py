@@ -27,6 +27,7 @@ class Teams(Scene):
         dimensions, team_of = world.lineup.dimensions, world.team_of
         self.labels, self.groups = world.roster.labels, team_of
         self.group_names = [f"Team {n}" if len(n) < 3 else n for n in world.team_names]
+        self.trace_names = self.group_names
         self.value_name = "strategy" if max(dimensions) == 1 else "first component"
         rival = "the rival's" if len(dimensions) == 2 else "the next team's"
         self.trace_titles = ("Strategies", f"Estimates of {rival} strategy")

@@ -1,5 +1,7 @@
 """The module that Solara serves. Each visitor gets a visit, and so a model, of their own."""
 
+# pyright: reportPrivateImportUsage=false
+
 from typing import Any
 
 import solara

@@ -101,11 +101,11 @@ def test_two_visitors_are_independent_and_a_phone_is_enough(tab):
     first, phone = tab(), tab(width=390, height=844)
     first.play(10)
     first.control("Coupling").press("ArrowRight")
-    expect(first.page).to_have_url(re.compile(r"game\.coupling=0\.3"))
+    expect(first.page).to_have_url(re.compile(r"game\.coupling=0$"))
     for count in 1, 2:
         phone.press("Step")
         phone.shows(f"Round {count}")
-    expect(phone.control("Coupling")).to_have_attribute("aria-valuetext", "0.2")
+    expect(phone.control("Coupling")).to_have_attribute("aria-valuetext", "−0.1")
     assert phone.page.locator(".ng-root").evaluate("root => root.scrollWidth") <= 390
     assert first.round >= 10
     first.press("Reset")

@@ -7,7 +7,9 @@ from netgames.apps.classroom.drawing import layout
 from netgames.apps.classroom.drawing.charts import Chart, Line, draw_chart
 from netgames.apps.classroom.drawing.network import MOST_LINKS, place
 from netgames.apps.classroom.drawing.sketch import Pen, Sketch, number
+from netgames.apps.classroom.panels import inspection
 from netgames.apps.classroom.projector import draw
+from netgames.apps.classroom.visit import Visit
 
 
 def points(sketch, mark, columns=2):
@@ -78,3 +80,18 @@ def test_communities_stand_apart():
     places = layout.clusters(groups)
     centres = np.array([places[groups == group].mean(axis=0) for group in range(3)])
     assert np.array_equal(np.linalg.norm(places[:, None] - centres, axis=2).argmin(axis=1), groups)
+
+
+def test_every_bundled_experiment_can_be_drawn_and_inspected_uncompiled(lessons):
+    sizes = dict.fromkeys(["network", "cost", "chart 0", "chart 1", "chart 2"], (400, 300))
+    for lesson in lessons.values():
+        # Building the engine alone gives the picture that a visitor sees while a worker compiles.
+        visit, sketch = (
+            Visit({lesson.name: lesson}, builder=lambda experiment: experiment),
+            Sketch(),
+        )
+        visit.chosen = 1
+        draw(sketch, visit, sizes)
+        assert sketch.pictures.keys() == sizes.keys(), lesson.name
+        assert inspection(visit, 1)["name"].endswith(visit.run.scene.labels[1])
+        assert np.isfinite(visit.run.scene.places).all()

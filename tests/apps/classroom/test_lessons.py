@@ -86,7 +86,7 @@ def test_past_a_coupling_of_minus_one_the_run_diverges(pupil):
 
 
 def test_one_link_is_enough_and_none_is_not(pupil):
-    visit, found = pupil("one-link"), {}
+    visit, found = pupil("two-teams"), {}
     for links in 1, 8, 0:
         visit.does("cross.links", links).does("reset").plays(150)
         early, dearer = visit.run.model.squared_deviation, visit.strategies[8:].mean()

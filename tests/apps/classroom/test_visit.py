@@ -41,7 +41,7 @@ def test_a_download_repeats_a_run_that_was_steered(pupil, tmp_path):
 
 
 def test_three_unreliable_teams_repeat_and_show_the_graph_that_was_played(pupil, tmp_path):
-    visit = pupil("one-link", "teams.count=3&teams.size=4").plays(10)
+    visit = pupil("two-teams", "teams.count=3&teams.size=4").plays(10)
     for key in "teams.link_probability", "cross.link_probability", "participation.probability":
         visit.does(key, "0.7").plays(10)
     visit.does("algorithm", "combine-then-adapt").does("presence", 5).plays(10)
@@ -164,6 +164,15 @@ def test_a_model_is_freed_with_its_visit(pupil):
     del visit
     gc.collect()
     assert model() is None
+
+
+def test_smoothing_carries_nothing_across_an_event():
+    history = History(["level"], 0)
+    for round in range(200):
+        history.add(np.array([round, 1e20 if round <= 90 else 1e-9]))
+        if round == 90:
+            history.mark(round)
+    np.testing.assert_allclose(history.smoothed("level"), history.column("level"))
 
 
 def test_history_stays_small_and_spans_the_run():
