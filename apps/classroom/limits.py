@@ -1,5 +1,7 @@
 """What one visitor may ask of a server that a whole class shares."""
 
+from typing import Any
+
 from ...agents.errors import InputError
 from ...model import limits
 
@@ -25,3 +27,14 @@ def require_drawable(agents: int) -> None:
             f"The app draws up to {PLAYERS:,} agents, and this experiment has {agents:,}. "
             "Use `netgames run`."
         )
+
+
+def require_few_bursts(experiment: Any) -> None:
+    """Links that fail in bursts are stored one by one."""
+    if experiment.model == "gradient-play" and experiment.network.mean_outage:
+        count = experiment.world().law.row_sums(0, 0).sum()
+        if count > LINKS:
+            raise InputError(
+                f"Link outages: they suit up to {LINKS:,} possible links, and this network has "
+                f"{count:,.0f}. Choose fewer players."
+            )

@@ -126,15 +126,18 @@ class Visit:
         if not (control.live and self.run.round and value is not None) or self.has_diverged:
             self._restart(self.base, values)
             return
-        if self.preparation.workers.shared:
-            _require_small(self.run.settings.updated(control.changes(value)))
+        changes = control.changes(value)
         label = control.options[text]["label"] if control.options else f"{control.label} {text}"
-        self.apply({"set": control.changes(value), "label": label})
-        self.values = values
+
+        def steer() -> None:
+            self.apply({"set": changes, "label": label})
+            self.values = values
+
+        self._after_trial(self.run.settings.updated(changes), steer)
 
     def reset(self) -> None:
         self.playing = False
-        self._restart(self.base, self.values, checked=True)
+        self._restart(self.base, self.values, tried=True)
 
     def use_network(self, upload: Source | None, options: str) -> None:
         """Play on an uploaded network, read with options such as `sheet = "2020"`."""
@@ -150,25 +153,34 @@ class Visit:
 
         self._prepare(play_on_it, jobs.inspect_upload, upload, stated)
 
-    def _restart(self, base: Experiment, values: dict[str, Any], checked: bool = False) -> None:
+    def _restart(self, base: Experiment, values: dict[str, Any], tried: bool = False) -> None:
         """If the settings are refused, the run is as it was."""
         experiment, values = with_values(base, values)
-        shared = self.preparation.workers.shared
 
         def begin(_: Any = None) -> None:
             self._begin(Run(self.builder(experiment)), base, values)
 
-        if shared and (values or base is not self.lesson.experiment):
-            _require_small(experiment)
-            if not checked and lookup(experiment, "game.kind") == "formula":
-                self._prepare(begin, jobs.rehearse, experiment, True)
+        def begin_when_compiled() -> None:
+            try:
+                with without_compiling(self.preparation.workers.shared):
+                    begin()
+            except UncompiledError:
+                self._begin(Run(experiment), base, values)
+                self._prepare(begin, jobs.rehearse, experiment)
+
+        if tried or (not values and base is self.lesson.experiment):
+            begin_when_compiled()
+        else:
+            self._after_trial(experiment, begin_when_compiled)
+
+    def _after_trial(self, experiment: Experiment, then: Callable[[], None]) -> None:
+        """On a shared server, a worker first shows that a typed cost is quick enough."""
+        if self.preparation.workers.shared:
+            limits.require_few_bursts(experiment)
+            if lookup(experiment, "game.kind") == "formula":
+                self._prepare(lambda _: then(), jobs.rehearse, experiment, True)
                 return
-        try:
-            with without_compiling(shared):
-                begin()
-        except UncompiledError:
-            self._begin(Run(experiment), base, values)
-            self._prepare(begin, jobs.rehearse, experiment)
+        then()
 
     def _begin(self, run: Run, base: Experiment, values: dict[str, Any]) -> None:
         if hasattr(self, "run"):
@@ -275,14 +287,3 @@ class Visit:
         if contest := self.run.contest:
             self.apply({"release": [self.run.scene.labels[contest.agent]], "label": "handed back"})
             self.run.contest = None
-
-
-def _require_small(experiment: Experiment) -> None:
-    """Links that fail in bursts are stored one by one."""
-    if experiment.model == "gradient-play" and lookup(experiment, "network.mean_outage"):
-        count = experiment.world().law.row_sums(0, 0).sum()  # pyright: ignore
-        if count > limits.LINKS:
-            raise InputError(
-                f"Link outages: they suit up to {limits.LINKS:,} possible links, and this network "
-                f"has {count:,.0f}. Choose fewer players."
-            )

@@ -61,7 +61,7 @@ function render({ model, el }) {
     const sizes = Object.fromEntries(canvases.map((c) => [c.dataset.picture, [c.clientWidth, c.clientHeight]]));
     if (canvases.length && (now >= due || JSON.stringify(sizes) !== asked)) {
       [asked, due] = [JSON.stringify(sizes), now + 5000]; // asked again if the answer is lost
-      model.send(sizes);
+      try { model.send(sizes); } catch {} // the connection closes a moment before the page does
     }
     if (!frame) return;
     const { caption, pictures, numbers } = frame;

@@ -60,6 +60,10 @@ def test_a_typed_cost_is_tried_in_a_worker_first(pupil):
     workers.finish()
     visit.catch_up()
     assert visit.plays(300).strategies == pytest.approx(0.5)
+    assert not visit.does("participation.probability", "0.5").run.experiment.events
+    workers.finish()
+    visit.catch_up()
+    assert visit.run.marks() == [(300, "Chance of attending 0.5")]
 
 
 def test_a_slow_or_huge_setting_is_refused(pupil, lessons, monkeypatch):
