@@ -13,7 +13,8 @@ from functools import cache
 from typing import Any
 
 from numba import types
-from numba.extending import overload_method, register_jitable
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.extending import overload, register_jitable
 
 # NumPy's error model turns a division by zero into inf, which the divergence check then reports.
 OPTIONS: Any = {"error_model": "numpy", "forceinline": True}
@@ -34,11 +35,22 @@ def equation[F: Callable[..., Any]](function: F) -> F:
 
 @cache
 def _expose_method(name: str) -> None:
-    @overload_method(types.BaseNamedTuple, name, strict=False, jit_options=OPTIONS)
-    def _(self: Any, *arguments: Any) -> Any:
+    """Numba's `overload_method`, but without hiding a field of that name in other records."""
+
+    def implementation(self: Any, *arguments: Any) -> Any:
         if hasattr(method := getattr(self.instance_class, name, None), "is_equation"):
             return lambda self, *arguments: method(self, *arguments)  # pyright: ignore
         return None
+
+    overload(implementation, strict=False, jit_options=OPTIONS)(implementation)
+    template: Any = make_overload_method_template(
+        types.BaseNamedTuple, name, implementation, inline="never"
+    )
+
+    @infer_getattr
+    class _Method(template):
+        def _resolve(self, record: Any, attribute: str) -> Any:
+            return None if name in record.fields else super()._resolve(record, attribute)
 
 
 def record_class(

@@ -83,24 +83,40 @@ def exponential(key: Key) -> float:
 
 
 @equation
-def normal_pair(key: Key) -> tuple[float, float]:
+def normal_pair(key: Key) -> tuple[Any, Any]:
     """The key as two independent standard normal variates, by Box and Muller's method.
 
-    The top 40 bits give the radius, which reaches 7.4. The rest give an angle within 45° of the
-    diagonal, where short series are exact to 1e-12, and a sign for each coordinate.
+    The top 40 bits give the radius, which reaches 7.5. The rest give an angle within 45° of the
+    diagonal, and a sign for each coordinate. Single precision resolves them far more finely than
+    any run could notice, and is faster.
     """
-    radius = np.sqrt(exponential(key >> np.uint64(24) << np.uint64(24)))
-    angle = (np.int64(key & np.uint64(2**22 - 1)) + (0.5 - 2**21)) * (np.pi * 2.0**-23)
-    q = angle * angle
-    odd = 1 / 362880 + q * (-1 / 39916800 + q * (1 / 6227020800))
-    even = 1 / 40320 + q * (-1 / 3628800 + q * (1 / 479001600))
-    sine = angle * (1.0 + q * (-1 / 6 + q * (1 / 120 + q * (-1 / 5040 + q * odd))))
-    cosine = 1.0 + q * (-1 / 2 + q * (1 / 24 + q * (-1 / 720 + q * even)))
+    single, one = np.float32, np.float32(1)
+    bits = single(single(np.int64(key >> np.uint64(24)) + 1) * single(2.0**-40)).view(np.int32)
+    exponent = np.int32(np.int32(bits - np.int32(0x3F3504F3)) >> 23)  # as in `exponential`
+    mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
+    t = (mantissa - one) / (mantissa + one)
+    radius = np.sqrt(-(t * _series(t * t, _LOGARITHM) + single(exponent) * single(np.log(2))))
+    turn = single(np.int32(key & np.uint64(2**22 - 1))) + single(0.5 - 2**21)
+    angle = turn * single(np.pi * 2.0**-23)
+    sine, cosine = angle * _series(angle * angle, _SINE), _series(angle * angle, _COSINE)
     first, second = radius * (cosine - sine), radius * (cosine + sine)
-    return (
-        -first if key & np.uint64(2**22) else first,
-        -second if key & np.uint64(2**23) else second,
+    signs = np.int32(key >> np.uint64(22) & np.uint64(3))
+    return -first if signs & 1 else first, -second if signs & 2 else second
+
+
+_LOGARITHM, _SINE, _COSINE = (
+    tuple(map(np.float32, terms))
+    for terms in (
+        (2, 2 / 3, 2 / 5, 2 / 7),
+        (1, -1 / 6, 1 / 120, -1 / 5040),
+        (1, -1 / 2, 1 / 24, -1 / 720 + 1.3e-5),  # the last makes up for the term after it
     )
+)
+
+
+@equation
+def _series(x: Any, terms: Any) -> Any:
+    return (terms[0] + terms[1] * x) + (terms[2] + terms[3] * x) * (x * x)
 
 
 @equation

@@ -4,7 +4,7 @@ An array expression allocates its result, which costs more than a player's whole
 has its length in its type and is passed by value, so `s - step * gradient` allocates nothing.
 """
 
-# pyright: reportAttributeAccessIssue=false, reportCallIssue=false
+# pyright: reportAttributeAccessIssue=false, reportCallIssue=false, reportOptionalCall=false
 
 import operator
 from collections.abc import Callable, Sequence

@@ -19,7 +19,7 @@ class Team(AgentSet[Teammate]):
 
     @property
     def name(self) -> str:
-        return self[0].team_name
+        return self._first.team_name
 
     @property
     def graph(self) -> "networkx.DiGraph":
@@ -42,12 +42,16 @@ class Team(AgentSet[Teammate]):
     @property
     def strategy(self) -> Any:
         """The team's action: its members' own, averaged with the weights p_k."""
-        weights = self[0].model.engine.world.weights[[mate.index for mate in self]]
+        weights = self._first.model.engine.world.weights[[mate.index for mate in self]]
         return weights @ np.array(self.get("strategy"))
 
     @property
+    def _first(self) -> Teammate:
+        return next(iter(self))
+
+    @property
     def _whole(self) -> "networkx.DiGraph":
-        return self[0].model.expected_graph
+        return self._first.model.expected_graph
 
     def _edges(self, cross: bool) -> set[tuple[Any, Any]]:
         links = self._whole.out_edges([mate.node for mate in self], data="cross")

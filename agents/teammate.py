@@ -46,7 +46,7 @@ class Teammate(StagedAgent):
     @property
     def view(self) -> np.ndarray:
         """Its copy of z, as a live array: every team's action in turn, its own team's included."""
-        return self.model.engine.own.views[self.index]
+        return self.model.engine.views[0, self.index]
 
     @property
     def strategy(self) -> Any:
@@ -83,7 +83,7 @@ class Teammate(StagedAgent):
     @property
     def squared_deviation(self) -> float:
         """‖x_k − x*‖², whose mean is the agent's MSD."""
-        error = (self.view - self.model.engine.setup.target[0])[self._own]
+        error = (self.view - self.model.engine.target)[self._own]
         return float(error @ error)
 
     @property

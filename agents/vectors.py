@@ -53,12 +53,13 @@ def choose(mask: Any, chosen: Any, other: Any) -> Any:
     return np.where(mask, chosen, other)
 
 
-def transform(matrix: Any, x: Any, form: Any) -> Any:
-    """Σ_j x_j matrix[j], where a vector stands for the diagonal matrix."""
+def transform(matrices: np.ndarray, vectors: np.ndarray, index: int, form: Any) -> Any:
+    """Σ_j x_j M[j], for one agent's matrix M and vector x. A row stands for a diagonal matrix."""
+    matrix, x = matrices[index], vectors[index, : len(form)]
     return x * matrix if matrix.ndim == 1 else x @ matrix
 
 
-def row(values: Any, index: int, form: Any = None) -> Any:
+def row(values: Any, index: Any, form: Any = None) -> Any:
     """One player's entry of an array, or of every array in a record.
 
     A `form`, which is a tuple of n zeros, asks for the first n numbers of a row: in compiled code,
@@ -74,6 +75,20 @@ def row(values: Any, index: int, form: Any = None) -> Any:
 def put(values: np.ndarray, index: int, value: Any) -> None:
     """Store one player's number or vector."""
     values[index] = value
+
+
+def padded_size(size: int) -> int:
+    """The length, always even, at which a vector fills whole SIMD registers."""
+    return max(size + -size % 4 * (size > 2), 2)
+
+
+def padded(values: np.ndarray, axes: int = 1) -> np.ndarray:
+    """A copy that begins on a cache line, with its last axes filled out with zeros."""
+    shape = (*values.shape[:-axes], *map(padded_size, values.shape[-axes:]))
+    room = np.zeros(np.prod(shape) + 8)
+    result = room[-room.ctypes.data % 64 // 8 :][: np.prod(shape)].reshape(shape)
+    result[tuple(map(slice, values.shape))] = values
+    return result
 
 
 def everyone(record: Record) -> Record:
@@ -133,14 +148,21 @@ def _choose(mask: Any, chosen: Any, other: Any) -> Any:
 
 
 @overload(transform, jit_options=OPTIONS, strict=False)
-def _transform(matrix: Any, x: Any, form: Any) -> Any:
-    def by_rows(matrix: Any, x: Any, form: Any) -> Any:
-        result = x[0] * row(matrix, 0, form)
-        for j in range(1, len(form)):
-            result = result + x[j] * row(matrix, j, form)
-        return result
+def _transform(matrices: Any, vectors: Any, index: Any, form: Any) -> Any:
+    def diagonal(matrices: Any, vectors: Any, index: int, form: Any) -> Any:
+        return row(matrices, index, form) * row(vectors, index, form)
 
-    return (lambda matrix, x, form: x * matrix) if isinstance(matrix, Vector) else by_rows
+    def by_rows(matrices: Any, vectors: Any, index: int, form: Any) -> Any:
+        matrix, x = row(matrices, index), row(vectors, index)
+        even, odd = x[0] * row(matrix, 0, form), x[1] * row(matrix, 1, form)
+        for j in range(2, len(form), 2):  # two sums, so that neither waits for the other
+            even, odd = (
+                even + x[j] * row(matrix, j, form),
+                odd + x[j + 1] * row(matrix, j + 1, form),
+            )
+        return even + odd
+
+    return diagonal if matrices.ndim == 2 else by_rows
 
 
 @overload(row, jit_options=OPTIONS, strict=False)
@@ -161,12 +183,12 @@ def _rows(fields: Any, index: int, form: Any) -> Any: ...
 def _each_row(fields: Any, index: Any, form: Any) -> Any:
     if len(fields) == 0:
         return lambda fields, index, form: ()
-    # Numba cannot unpack into a tuple display.
-    return (
-        lambda fields, index, form: (  # noqa: RUF005
-            (row(fields[0], index, form),) + _rows(fields[1:], index, form)
-        )
-    )
+
+    def rows(fields: Any, index: int, form: Any) -> Any:
+        first = (row(fields[0], index, form),)  # Numba cannot unpack into a tuple display
+        return first + _rows(fields[1:], index, form)
+
+    return rows
 
 
 @overload(put, jit_options=OPTIONS, strict=False)

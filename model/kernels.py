@@ -128,9 +128,14 @@ def _borrowed(context: Any, arguments: Any) -> Any:
             array = context.make_array(kind)(context, builder, value)
             array.meminfo = cgutils.get_null_value(array.meminfo.type)
             return array._getvalue()
-        for position, field in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+        for position, field in enumerate(kind.types if isinstance(kind, types.BaseTuple) else ()):
             inner = strip(context, builder, field, builder.extract_value(value, position))
             value = builder.insert_value(value, inner, position)
         return value
 
-    return arguments(arguments), lambda c, builder, _, given: strip(c, builder, arguments, given[0])
+    def lower(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        stripped = strip(context, builder, arguments, given[0])
+        context.nrt.incref(builder, arguments, stripped)  # for what still has an owner, like text
+        return stripped
+
+    return arguments(arguments), lower

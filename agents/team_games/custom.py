@@ -1,21 +1,28 @@
 """A team game given by a user's own stochastic gradient."""
 
+import warnings
 from collections.abc import Callable
-from functools import cache, lru_cache
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numba
 import numpy as np
-from numba.core.errors import NumbaError
+from numba.core.errors import NumbaWarning
+from numba.extending import is_jitted
+from numba.np.numpy_support import carray
 from pydantic import Field
 
-from ..compiled import Record, equation, record_class
+from ..compiled import equation
 from ..errors import InputError
+from ..formulas.runtime import compiled_as
+from ..games.callee import ENTRY, jump
 from ..parts import Numbers
-from ..vectors import row
+from ..registers import load, scratch
+from ..vectors import component
 from .game import Lineup, Risks, TeamGame
 
 _SAMPLES = 2048
+_CHECKED: dict[str, Any] = {"error_model": "numpy", "boundscheck": True}
 
 
 class StochasticGradient(TeamGame):
@@ -55,19 +62,84 @@ class StochasticGradient(TeamGame):
             )
 
 
+class Compiled(int):
+    """A user's gradient. Kernels see its address, which is 0 if Numba cannot compile it.
+
+    As with a player's own cost, one cached kernel then serves every function, and each run sees the
+    present values of the function's global variables.
+    """
+
+    samples: Callable[..., np.ndarray]
+    entry: Any
+
+    def __new__(cls, function: Callable[..., Any], size: int, draws: int) -> Self:
+        def samples(z: np.ndarray, place: np.ndarray, noise: np.ndarray) -> np.ndarray:
+            """A gradient for each row of noise. `place` has the agent and its block's ends."""
+            k, first, last = place[0], place[1], place[2]
+            result = np.zeros((len(noise), len(z)))
+            for index in range(len(noise)):
+                x, y = z[first:last].copy(), np.concatenate((z[:first], z[last:size]))
+                found = gradient(x, y, k, noise[index].copy())
+                for part in range(last - first):
+                    result[index, first + part] = component(found, part)
+            return result
+
+        def entry(task: int, count: int, place: Any, z: Any, noise: Any) -> None:
+            view = carray(z, size)
+            found = fast(view, carray(place, 3), carray(noise, (1, draws)))
+            for part in range(size):
+                view[part] = found[0, part]
+
+        try:
+            gradient: Any = function if is_jitted(function) else numba.njit(**_CHECKED)(function)
+            fast: Any = numba.njit(**_CHECKED)(samples)
+            with warnings.catch_warnings(action="ignore", category=NumbaWarning):
+                compiled: Any = numba.cfunc(ENTRY)(entry)
+        except Exception:  # Numba has many ways to turn a function down
+            self, gradient = super().__new__(cls, 0), lambda *given: np.ravel(function(*given))
+            self.samples = samples
+        else:
+            self = super().__new__(cls, compiled.address)
+            self.samples, self.entry = fast, compiled
+        return self
+
+
+def _call_compiled(gradient: int, place: Any, view: Any, noise: Any, form: Any) -> Any:
+    z = scratch(np.float64)
+    for part in range(len(form)):
+        z[part] = view[part]
+    jump(gradient, 0, 1, place, z, noise)  # pyright: ignore[reportCallIssue]
+    return load(z, 0, form)
+
+
+@compiled_as(_call_compiled)
+def _call(gradient: Compiled, place: Any, view: Any, noise: Any, form: Any) -> Any:
+    return gradient.samples(view, place, noise[None])[0]
+
+
+class Sampler(NamedTuple):
+    gradient: Compiled
+    places: np.ndarray
+
+    @equation
+    def sample(self, views: np.ndarray, normals: np.ndarray, k: int, form: Any) -> Any:
+        return _call(self.gradient, self.places[k], views[k], normals[k], form)
+
+
 class SampledRisks(Risks):
     """Means and covariances come from one fixed, evenly spread set of noise."""
 
     def __init__(self, game: StochasticGradient, lineup: Lineup) -> None:
-        made, self._samples, self.interpreted = _prepared(game.gradient)
+        gradient, teams = Compiled(game.gradient, len(lineup.owner), game.draws), lineup.team_of
         ends = np.cumsum([0, *lineup.dimensions])
-        self.record = made(ends[lineup.team_of], ends[lineup.team_of + 1])
+        places = np.column_stack([np.arange(len(teams)), ends[teams], ends[teams + 1]])
+        self.record, self.interpreted = Sampler(gradient, places), not gradient
         self.draws, self.equilibrium = game.draws, game.equilibrium
         if game.equilibrium is None and game.draws:
             self.note = f"The equilibrium is estimated from {_SAMPLES:,} samples of each gradient."
 
     def gradients(self, z: np.ndarray) -> np.ndarray:
-        return np.array([self._at(z, k).mean(axis=0) for k in range(len(self.record.first))])
+        return np.array([self._at(z, k).mean(axis=0) for k in range(len(self.record.places))])
 
     def jacobians(self, z: np.ndarray) -> np.ndarray:
         nudges = np.diag(1e-5 * (1 + np.abs(z)))
@@ -75,45 +147,12 @@ class SampledRisks(Risks):
         return np.stack(slopes, axis=-1)
 
     def noise(self, z: np.ndarray) -> np.ndarray:
-        agents = range(len(self.record.first))
+        agents = range(len(self.record.places))
         return np.array([np.cov(self._at(z, k), rowvar=False, bias=True) for k in agents])
 
     def _at(self, z: np.ndarray, agent: int) -> np.ndarray:
-        first, last = self.record.first[agent], self.record.last[agent]
-        return self._samples(z.copy(), first, last, agent, _spread_noise(self.draws))
-
-
-@lru_cache(maxsize=32)
-def _prepared(function: Callable[..., Any]) -> tuple[Any, Callable[..., np.ndarray], bool]:
-    """The record class, a function that takes many samples, and whether they must run as Python."""
-    gradient = function if numba.extending.is_jitted(function) else _as_equation(function)
-
-    @equation
-    def samples(z: np.ndarray, first: int, last: int, k: int, noise: np.ndarray) -> np.ndarray:
-        result, own = np.zeros((len(noise), len(z))), np.empty(len(z))
-        for index in range(len(noise)):
-            own[first:last] = gradient(
-                z[first:last].copy(), np.concatenate((z[:first], z[last:])), k, noise[index].copy()
-            )
-            for component in range(first, last):
-                result[index, component] = own[component]
-        return result
-
-    def sample(self: Record, views: np.ndarray, normals: np.ndarray, k: int, form: Any) -> Any:
-        found = samples(views[k], self.first[k], self.last[k], np.int64(k), normals[k:][:1])
-        return row(found, 0, form)
-
-    made = record_class("StochasticGradient", ("first", "last"), {"sample": sample})
-    try:
-        signature = "f8[:, ::1](f8[::1], i8, i8, i8, f8[:, ::1])"
-        return made, numba.njit(signature, error_model="numpy")(samples), False
-    except (NumbaError, numba.core.errors.UnsupportedBytecodeError):
-        return made, samples, True
-
-
-def _as_equation(function: Callable[..., Any]) -> Callable[..., Any]:
-    plain = hasattr(function, "__code__") and not hasattr(function, "__self__")
-    return equation(function) if plain else function
+        gradient, places = self.record
+        return gradient.samples(z.copy(), places[agent], _spread_noise(self.draws))
 
 
 @cache

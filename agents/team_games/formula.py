@@ -11,7 +11,7 @@ from ..compiled import Record, record_class
 from ..errors import InputError
 from ..formulas import calculus, parse
 from ..formulas.source import to_equation, write
-from ..formulas.terms import Term, substitute, variable
+from ..formulas.terms import ZERO, Term, substitute, variable
 from ..games.formula import PARAMETERS
 from ..parts import Values
 from ..vectors import assemble, row
@@ -72,7 +72,7 @@ class FormulaRisks(AdditiveRisks):
         super().__init__(variance, len(slopes))
         self.slopes, self.parameters = slopes, parameters
         self.components = [variable(0, component) for component in range(len(slopes))]
-        source = write(slopes, 1 + len(parameters))
+        source = write([*slopes, *[ZERO] * (self.draws - len(slopes))], 1 + len(parameters))
         self._gradient = gradient = to_equation(source)
 
         def sample(self: Record, views: np.ndarray, normals: np.ndarray, k: int, form: Any) -> Any:
@@ -85,7 +85,7 @@ class FormulaRisks(AdditiveRisks):
         self.record = made(np.sqrt(variance), *parameters)
 
     def gradients(self, z: np.ndarray) -> np.ndarray:
-        return self._table(self._gradient(z, *self.parameters))
+        return self._table(self._gradient(z, *self.parameters)[: len(z)])
 
     def jacobians(self, z: np.ndarray) -> np.ndarray:
         return self._table(self._jacobian(z, *self.parameters)).reshape(-1, len(z), len(z))

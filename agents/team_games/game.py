@@ -42,7 +42,7 @@ class Risks(ABC):
 
     record: Record
     """It has the equation `sample(views, normals, k, form)`: agent k's stochastic gradient at row k
-    of `views`, made from row k of `normals`."""
+    of `views`, made from row k of `normals`. Its vectors are `padded`."""
     draws: int
     """How many standard normal variates a stochastic gradient takes."""
     affine = False

@@ -7,7 +7,7 @@ import numpy as np
 from ..compiled import equation
 from ..errors import InputError
 from ..parts import Numbers, Values
-from ..vectors import row, transform
+from ..vectors import padded, padded_size, row, transform
 from .game import Lineup, Risks, TeamGame
 
 
@@ -23,7 +23,7 @@ class Sampler(NamedTuple):
 
     @equation
     def sample(self, views: np.ndarray, normals: np.ndarray, k: int, form: Any) -> Any:
-        mean = transform(self.columns[k], row(views, k, form), form) - row(self.offset, k, form)
+        mean = transform(self.columns, views, k, form) - row(self.offset, k, form)
         return mean + additive_noise(self.spread, normals, k, form)
 
 
@@ -31,7 +31,7 @@ class AdditiveRisks(Risks):
     """Each component of a gradient has independent Gaussian noise added to it."""
 
     def __init__(self, variance: np.ndarray, dimension: int) -> None:
-        self.variance, self.draws = variance, dimension
+        self.variance, self.draws = variance, padded_size(dimension)
 
     def noise(self, z: np.ndarray) -> np.ndarray:
         return self.variance[:, None, None] * np.eye(len(z))
@@ -43,7 +43,7 @@ class QuadraticRisks(AdditiveRisks):
     def __init__(self, jacobian: np.ndarray, offset: np.ndarray, variance: np.ndarray) -> None:
         super().__init__(variance, offset.shape[1])
         self.jacobian, self.offset = jacobian, offset
-        self.record = Sampler(jacobian.mT.copy(), offset.copy(), np.sqrt(variance))
+        self.record = Sampler(padded(jacobian.mT, 2), padded(offset), np.sqrt(variance))
 
     def gradients(self, z: np.ndarray) -> np.ndarray:
         return self.jacobian @ z - self.offset

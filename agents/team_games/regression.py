@@ -10,7 +10,7 @@ from ..draws import generator
 from ..errors import InputError
 from ..parts import Values
 from ..roster import Roster
-from ..vectors import dot, row, transform
+from ..vectors import dot, padded, padded_size, row, transform
 from .game import Lineup, Risks, TeamGame
 
 
@@ -59,7 +59,7 @@ class Regression(TeamGame):
         if (bad := uneven | (np.linalg.eigvalsh(matrices)[:, 0] < -slack)).any():
             raise InputError(
                 f"{key}: it must be symmetric with no negative eigenvalue, and is not for agent "
-                f"{roster.ids[bad.argmax()]}."
+                f"{roster.ids[int(bad.argmax())]}."
             )
         return matrices
 
@@ -73,8 +73,8 @@ class Sampler(NamedTuple):
     @equation
     def sample(self, views: np.ndarray, normals: np.ndarray, k: int, form: Any) -> Any:
         """−u (d − uᵀz), the gradient of one squared error."""
-        u = transform(row(self.root, k, form), row(normals, k, form), form)
-        v = self.spread[k] * normals[k, len(form)]
+        u = transform(self.root, normals, k, form)
+        v = self.spread[k] * normals[k, -1]
         return u * (dot(u, row(views, k, form) - row(self.target, k, form)) - v)
 
 
@@ -85,14 +85,14 @@ class RegressionRisks(Risks):
         self, covariance: np.ndarray, target: np.ndarray, noise_variance: np.ndarray
     ) -> None:
         self.covariance, self.target, self.noise_variance = covariance, target, noise_variance
-        self.regression, self.draws = self, target.shape[1] + 1
+        self.regression, self.draws = self, max(target.shape[1] + 1, padded_size(target.shape[1]))
         diagonal = np.einsum("kii->ki", covariance)
         if np.count_nonzero(covariance) == np.count_nonzero(diagonal):
             root = np.sqrt(np.maximum(diagonal, 0))
         else:
             values, axes = np.linalg.eigh(covariance)
             root = (axes * np.sqrt(np.maximum(values, 0))[:, None]) @ axes.mT
-        self.record = Sampler(np.ascontiguousarray(root), target, np.sqrt(noise_variance))
+        self.record = Sampler(padded(root, root.ndim - 1), padded(target), np.sqrt(noise_variance))
 
     def gradients(self, z: np.ndarray) -> np.ndarray:
         return np.einsum("kij,kj->ki", self.covariance, z - self.target)

@@ -89,7 +89,7 @@ def scipy_sparse_random(size: int, degree: float) -> Drawer:
 def jax_script(
     draw: Any, scale: float, target: Any, replicas: int, rounds: int
 ) -> Callable[[], Any]:
-    """A compiled scan that gives what `numpy_script` gives. `draw` carries its arrays as arguments."""
+    """A compiled scan that gives what `numpy_script` gives. `draw` carries its own arrays."""
     import jax
     import jax.numpy as jnp
 
@@ -135,7 +135,7 @@ def jax_given(graph: Any, chance: float) -> Any:
 
 
 def jax_sparse_random(size: int, degree: float) -> Any:
-    """A fixed number of links, with both ends drawn with replacement, since shapes must be static."""
+    """A fixed number of links, with both ends drawn with replacement, as shapes are static."""
     import jax
 
     def draw(key: Any, shown: Any) -> Any:

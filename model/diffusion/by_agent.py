@@ -31,7 +31,9 @@ class Round:
     def sample(self, index: int) -> np.ndarray:
         """An agent's stochastic gradient at its present view."""
         setup, views = self.engine.setup, self.engine.own.views
-        return setup.risk.sample(views, self.work.normals, index, setup.form)
+        return setup.risk.sample(views, self.work.normals, index, setup.form)[
+            : len(self.engine.target)
+        ]
 
     def pool(self) -> None:
         views = self.engine.own.views

@@ -1,4 +1,4 @@
-"""The compiled driver of competing diffusion: every replica's state, and the means to advance it."""
+"""The compiled driver of competing diffusion: every replica's state, and how to advance it."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...agents.errors import DivergenceError, InputError
-from ...agents.vectors import row
+from ...agents.vectors import padded, padded_size, row
 from .. import limits
 from ..experiments.events import Event, Situation
 from ..networks.firing import threshold
 from ..running.engine import BLOW_UP, Engine, mean_and_error
-from .drivers import Staged, Whole
-from .mean_error import norm_of_mean
+from .drivers import Job, Staged, Whole
+from .mean_error import Groups
 from .rounds import MEASURES, Links, Setup, State
 from .world import World
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LONG_ROUND = 150_000  # in numbers stored: about 300 µs, which repays waking another thread
+_CACHED = 500_000  # numbers that are still in cache when they are read back
+_MEAN_ERROR = MEASURES.index("mean_error")
 _BUILT = ("world", "setup", "driver", "own", "played", "_checked")
 
 
@@ -32,8 +34,9 @@ class DiffusionEngine(Engine):
         limits.require_memory(
             f"A run of {replicas:,} replicas of {agents:,} agents", 64 * replicas * world.start.size
         )
-        views = np.tile(world.start, (replicas, 1, 1))
+        views = padded(np.broadcast_to(world.start, (replicas, *world.start.shape)))
         self.state = State(views, np.zeros((replicas, agents), np.uint8))
+        self.groups = Groups(replicas)
         self.failure: DivergenceError | None = None
         self.note_played()
 
@@ -45,6 +48,16 @@ class DiffusionEngine(Engine):
     def own(self) -> State:
         """The first replica, which is the one that a Mesa model shows."""
         return row(self.state, 0)  # pyright: ignore[reportArgumentType]
+
+    @property
+    def views(self) -> np.ndarray:
+        """Every copy of z, live, with the shape (replicas, K, M)."""
+        return self.state.views[..., : len(self.world.owner)]
+
+    @property
+    def target(self) -> np.ndarray:
+        """z*, or NaN if there is none."""
+        return self.setup.target[0, : len(self.world.owner)]
 
     @cached_property
     def setup(self) -> Setup:
@@ -59,16 +72,24 @@ class DiffusionEngine(Engine):
             Staged(*parts) if shared and not risks.interpreted else Whole(*parts, risks.interpreted)
         )
 
-    @property
-    def width(self) -> int:
-        """Averaging over replicas needs each one's whole error, for `mean_error`."""
-        return len(MEASURES) + self.own.views.size * (len(self.keys) > 1)
-
     def advance(self, stops: np.ndarray) -> np.ndarray:
+        """With several replicas, `mean_error` holds the products from which it is estimated."""
         if self.failure:
             raise self.failure
-        out = np.empty((len(self.keys), len(stops), self.width))
-        if failures := self.driver.advance(self.round, stops, out, self.threads):
+        if len(self.keys) == 1:
+            return self._play(stops, np.empty((1, len(stops), 0, 0)))
+        groups, parts = len(self.groups.spans), []
+        most = max(_CACHED // (groups * self.own.views.size), 1)
+        for some in np.split(stops, range(most, len(stops), most)):
+            errors = np.zeros((groups, len(some), *self.own.views.shape))
+            parts.append(self._play(some, errors))
+            parts[-1][..., _MEAN_ERROR] = self.groups.products(errors)
+        return np.concatenate(parts, axis=1)
+
+    def _play(self, stops: np.ndarray, errors: np.ndarray) -> np.ndarray:
+        out = np.empty((len(self.keys), len(stops), len(MEASURES)))
+        job = Job(self.groups.spans, self.round, stops, out, errors)
+        if failures := self.driver.advance(job, self.threads):
             self.fail(min(failures)[0])
         if stops[-1] > self.round:
             self.round = int(stops[-1])
@@ -76,10 +97,11 @@ class DiffusionEngine(Engine):
         return out
 
     def summarise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        means, errors = mean_and_error(values[..., : len(MEASURES)])
+        means, errors = mean_and_error(values)
         if len(values) > 1:
-            column = MEASURES.index("mean_error")
-            means[:, column], errors[:, column] = norm_of_mean(values[..., len(MEASURES) :])
+            means[:, _MEAN_ERROR], errors[:, _MEAN_ERROR] = self.groups.norm(
+                values[..., _MEAN_ERROR]
+            )
         return means, errors
 
     def fail(self, round: int) -> None:
@@ -131,7 +153,7 @@ class DiffusionEngine(Engine):
     def agents(self) -> "pd.DataFrame":
         import pandas as pd
 
-        world, target = self.world, self.setup.target[0]
+        world, target = self.world, self.target
         columns: dict[str, Any] = {
             "id": world.roster.labels,
             "team": np.array(world.team_names, object)[world.team_of],
@@ -146,11 +168,11 @@ class DiffusionEngine(Engine):
             for part in range(widest):
                 columns[f"{name}_{part}{suffix}" if widest > 1 else name + suffix] = table[:, part]
 
-        for values, suffix in zip(mean_and_error(self.state.views), ("", "_se"), strict=True):
+        for values, suffix in zip(mean_and_error(self.views), ("", "_se"), strict=True):
             add("strategy", values, suffix)
         if world.equilibrium is not None:
             add("equilibrium", np.broadcast_to(target, world.own.shape))
-            squares = (np.square(self.state.views - target) * world.own).sum(axis=2)
+            squares = (np.square(self.views - target) * world.own).sum(axis=2)
             columns["squared_deviation"], columns["squared_deviation_se"] = mean_and_error(squares)
         return pd.DataFrame(columns, copy=False)
 
@@ -176,13 +198,13 @@ def _setup(world: World) -> Setup:
         attendance=attendance,
         reliable=world.reliable,
         team_of=world.team_of.astype(np.uint32),
-        blocks=1.0 * (np.arange(len(world.team_names))[:, None] == world.owner),
+        blocks=padded(np.arange(len(world.team_names))[:, None] == world.owner),
         steps=world.team_steps[world.team_of] if centralised else world.steps,
         weights=world.weights,
         learners=world.learners,
-        target=np.full((1, len(world.owner)), np.nan if target is None else target),
+        target=padded(np.full((1, len(world.owner)), np.nan if target is None else target)),
         combine_first=algorithm == "combine-then-adapt",
         centralised=centralised,
         ceiling=min(float(BLOW_UP * size), 1e70) ** 2,
-        form=(0.0,) * len(world.owner),
+        form=(0.0,) * padded_size(len(world.owner)),
     )

@@ -39,7 +39,7 @@ def _settled(field: Map, jacobian: Map, z: np.ndarray, steps: np.ndarray) -> np.
         if not (np.isfinite(slopes).all() and np.isfinite(force).all()):
             return None
         # A step longer than this would be drawn to a point that play moves away from.
-        growth = -np.linalg.eigvals(steps[:, None] * slopes).real.min()
+        growth = -np.real(np.linalg.eigvals(steps[:, None] * slopes)).min()
         length = min(length, 0.5 / growth) if growth > 0 else length
         for _ in range(60):
             move = np.linalg.lstsq(np.diag(1 / (length * steps)) + slopes, force)[0]

@@ -72,7 +72,8 @@ def _stationary(matrix: Any) -> np.ndarray:
 
     size = matrix.shape[0]
     balance = sparse.csc_array(sparse.eye_array(size) - matrix.T)
-    vector, unsolved = np.ones(size), True
+    vector: Any = np.ones(size)
+    unsolved = True
     if size > 1000:
         change, unsolved = linalg.lgmres(balance, -balance @ vector, rtol=1e-12, maxiter=30)
         vector += change

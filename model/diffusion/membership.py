@@ -9,11 +9,14 @@ import numpy as np
 
 from ...agents.errors import InputError
 from ...agents.roster import Roster
+from ..experiments.inputs import PlayerTable
 from ..networks.generated import Ring
 from ..networks.network import Network, Population, numbered
 
 if TYPE_CHECKING:
     from .experiment import DiffusionExperiment, TeamSettings
+
+type Teams = list[TeamSettings]
 
 _USUAL_SIZE = 3
 
@@ -46,7 +49,7 @@ class Members:
 
     roster: Roster
     names: list[str]
-    teams: "list[TeamSettings]"
+    teams: Teams
     team_of: np.ndarray
     edges: Edges
     notes: tuple[str, ...]
@@ -61,71 +64,73 @@ def gather(experiment: "DiffusionExperiment") -> Members:
         return _from_network(experiment, _populated(experiment.network, "network", seed, table))
     roster, names, sizes = None, _names(teams), [_stated_size(team) for team in teams]
     if experiment.membership:
-        roster, names, teams, order, team_of = _grouped(experiment, numbered(None, table))
-        sizes = np.bincount(team_of).tolist()
+        roster = numbered(None, table)
+        teams, names, team_of = _by_column(teams, roster.read("membership", experiment.membership))
+        roster, sizes = _in_team_order(roster, teams, team_of), np.bincount(team_of).tolist()
     graphs = [_team_graph(t, teams[t], size, seed) for t, size in enumerate(sizes)]
     sizes = [len(graph.ids) for graph in graphs]
-    firsts = np.cumsum([0, *sizes])
     roster = roster or (numbered(sum(sizes), table) if table else Roster(_ids(graphs, names)))
-    places = [_places(graph, roster, first) for graph, first in zip(graphs, firsts, strict=False)]
-    edges = Edges.joined(list(map(_edges, graphs, places)))
-    notes = tuple(note for graph in graphs for note in graph.notes)
-    return Members(roster, names, teams, np.repeat(np.arange(len(teams)), sizes), edges, notes)
+    edges = [_edges(g, _places(g, roster, sum(sizes[:t]))) for t, g in enumerate(graphs)]
+    notes = tuple(f"Team {names[t]}: {note}" for t, g in enumerate(graphs) for note in g.notes)
+    team_of = np.repeat(np.arange(len(teams)), sizes)
+    return Members(roster, names, teams, team_of, Edges.joined(edges), notes)
 
 
 def _from_network(experiment: "DiffusionExperiment", whole: Population) -> Members:
-    if any(team.graph is not None for team in experiment.teams):
+    teams, roster = experiment.teams, whole.roster(experiment.players)
+    sizes = [team.size or 0 for team in teams]
+    if any(team.graph is not None for team in teams):
         raise InputError("teams.graph: [network] already gives every link. Keep one of the two.")
-    roster, names, teams, order, team_of = _grouped(
-        experiment, whole.roster(experiment.players), whole.groups
-    )
-    return Members(roster, names, teams, team_of, _edges(whole, np.argsort(order)), whole.notes)
-
-
-def _grouped(
-    experiment: "DiffusionExperiment", roster: Roster, groups: np.ndarray | None = None
-) -> "tuple[Roster, list[str], list[TeamSettings], np.ndarray, np.ndarray]":
-    """The roster in team order, the teams' names and settings, that order, and each one's team."""
-    teams = experiment.teams
     if experiment.membership:
-        groups = roster.read("membership", experiment.membership)
-    elif all(team.size for team in teams):
-        groups = np.repeat(_names(teams), [team.size or 0 for team in teams])
-    if groups is None or len(groups) != len(roster):
+        teams, names, team_of = _by_column(teams, roster.read("membership", experiment.membership))
+    elif all(sizes) and sum(sizes) == len(roster):
+        names, team_of = _names(teams), np.repeat(np.arange(len(teams)), sizes)
+    elif whole.groups is not None:
+        teams, team_of = _one_each(teams, whole.groups.max() + 1), whole.groups
+        names = _names(teams)
+    else:
         raise InputError(
             f"membership: name the column that gives the team of each of the {len(roster)} agents, "
             "or give the teams sizes that add up to that."
         )
-    found, team_of = np.unique(groups, return_inverse=True)
+    edges = _edges(whole, np.argsort(np.argsort(team_of, kind="stable")))
+    roster = _in_team_order(roster, teams, team_of)
+    return Members(roster, names, teams, np.sort(team_of), edges, whole.notes)
+
+
+def _by_column(teams: Teams, column: np.ndarray) -> tuple[Teams, list[str], np.ndarray]:
+    """The teams, their names and each agent's team, from a column of names."""
+    found, team_of = np.unique(column, return_inverse=True)
     names = [f"{name:g}" if isinstance(name, float) else str(name) for name in found.tolist()]
-    if not experiment.membership and not all(team.size for team in teams):
-        teams = _one_each(teams, names)
-        names = _names(teams)
-    elif any(team.name for team in teams) or not experiment.membership:
-        if sorted(wanted := _names(teams)) != sorted(names):
-            raise InputError(f"teams.name: they must be {', '.join(names[:20])}, one team each.")
-        names, team_of = wanted, np.array([wanted.index(name) for name in names])[team_of]
-    else:
-        teams = _one_each(teams, names)
-    for number, size in enumerate(np.bincount(team_of)):
-        _require_size(number, teams[number], size)
-    order = np.argsort(team_of, kind="stable")
-    return replace(roster, ids=[roster.ids[i] for i in order]), names, teams, order, team_of[order]
+    if not any(team.name for team in teams):
+        return _one_each(teams, len(names)), names, team_of
+    if sorted(stated := _names(teams)) != sorted(names):
+        raise InputError(f"teams.name: they must be {', '.join(names[:20])}, one team each.")
+    return teams, stated, np.array([stated.index(name) for name in names])[team_of]
 
 
-def _one_each(teams: "list[TeamSettings]", names: list[str]) -> "list[TeamSettings]":
+def _one_each(teams: Teams, count: int) -> Teams:
     """Teams that are all alike stand for any number."""
-    if len(teams) == len(names):
+    if len(teams) == count:
         return teams
-    if len(names) < 2 or len({repr(team) for team in teams}) > 1 or teams[0].name:
+    if count < 2 or len({repr(team) for team in teams}) > 1:
         raise InputError(
-            f"membership: it makes {len(names)} teams ({', '.join(names[:8])}), and the experiment "
-            f"describes {len(teams)}. Make them agree."
+            f"teams: the experiment describes {len(teams)}, and the agents fall into {count}. "
+            "Make them agree."
         )
-    return teams[:1] * len(names)
+    return teams[:1] * count
 
 
-def _names(teams: "list[TeamSettings]") -> list[str]:
+def _in_team_order(roster: Roster, teams: Teams, team_of: np.ndarray) -> Roster:
+    for number, size in enumerate(np.bincount(team_of)):
+        if (stated := teams[number].size) not in (None, size):
+            raise InputError(
+                f"teams.{number}.size: it is {stated}, and the team has {size} agents."
+            )
+    return replace(roster, ids=[roster.ids[row] for row in np.argsort(team_of, kind="stable")])
+
+
+def _names(teams: Teams) -> list[str]:
     letters = (ascii_uppercase[t % 26] * (t // 26 + 1) for t in range(len(teams)))
     names = [team.name or letter for team, letter in zip(teams, letters, strict=True)]
     if len(set(names)) < len(names):
@@ -139,11 +144,6 @@ def _stated_size(team: "TeamSettings") -> int | None:
     return team.size or next(sizes, None)
 
 
-def _require_size(number: int, team: "TeamSettings", size: int) -> None:
-    if team.size not in (None, size):
-        raise InputError(f"teams.{number}.size: it is {team.size}, and the team has {size} agents.")
-
-
 def _team_graph(number: int, team: "TeamSettings", size: int | None, seed: int) -> Population:
     graph, key = team.graph or Ring(), f"teams.{number}.graph"
     if getattr(graph, "players", 0) is None and getattr(graph, "sizes", None) is None:
@@ -154,11 +154,11 @@ def _team_graph(number: int, team: "TeamSettings", size: int | None, seed: int) 
     return population
 
 
-def _populated(graph: Network, key: str, seed: int, table: object) -> Population:
+def _populated(graph: Network, key: str, seed: int, table: PlayerTable | None) -> Population:
     if graph.mean_outage is not None or graph.random_weights:
         raise InputError(f"{key}: mean_outage and random weights belong to gradient play.")
     try:
-        return graph.populate(seed, table)  # pyright: ignore[reportArgumentType]
+        return graph.populate(seed, table)
     except InputError as error:
         raise InputError(str(error).replace("network", key, 1)) from None
 

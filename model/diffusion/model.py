@@ -101,6 +101,10 @@ class CompetingDiffusion(RoundsModel):
     def teammates(self) -> AgentSet[Teammate]:
         return self.members
 
+    def teammate(self, id: Hashable) -> Teammate:
+        """The agent with this id, which is its node in the graphs."""
+        return self.member(self._engine.world.roster.position("teammate", id))
+
     @cached_property
     def teams(self) -> list[Team]:
         world, everyone = self.engine.world, list(self.members)
@@ -136,7 +140,7 @@ class CompetingDiffusion(RoundsModel):
     @property
     def views(self) -> np.ndarray:
         """A copy of every agent's copy of z, with the shape (K, M)."""
-        return self.engine.own.views.copy()
+        return self.engine.views[0].copy()
 
     @property
     def equilibrium(self) -> np.ndarray | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...agents.compiled import Record, equation
 from ...agents.draws import BLOCK, SAMPLES, SENDERS, Key, derive, fill_normals
-from ...agents.vectors import choose, put, row, total
+from ...agents.vectors import choose, padded, put, row, total
 from ..gradient_play.participation import Attendance
 from ..networks.firing import link_draw
 
@@ -54,6 +54,7 @@ class State(NamedTuple):
     """What changes. Each array is by replica and then by agent, or by agent in one replica."""
 
     views: np.ndarray
+    """Each agent's copy of z. Like every vector here, it is `padded`."""
     present: np.ndarray
 
 
@@ -71,10 +72,10 @@ class Work(NamedTuple):
     @classmethod
     def of(cls, setup: Setup, draws: int) -> "Work":
         agents, links = len(setup.steps), setup.links
-        noise = np.zeros(agents * draws + BLOCK)
-        views = np.zeros((2, agents, len(setup.form)))
+        noise = padded(np.zeros(agents * draws + BLOCK))
+        views = padded(np.zeros((2, agents, len(setup.form))))
         weights = [w if setup.reliable else w.copy() for w in (links.combination, links.inference)]
-        return cls(noise, noise[:-BLOCK].reshape(agents, draws), *views, *weights)
+        return cls(noise, noise[: agents * draws].reshape(agents, draws), *views, *weights)
 
 
 @equation
@@ -87,7 +88,7 @@ def draw(setup: Setup, state: State, work: Work, key: Key, first: int, last: int
 
 @equation
 def reweigh(links: Links, present: np.ndarray, work: Work, key: Key, first: int, last: int) -> None:
-    """The round's weights: renormalised over the neighbours who are present on a link that is up."""
+    """The round's weights, renormalised over the neighbours present on a link that is up."""
     key = derive(key, SENDERS)
     for k in range(first, last):
         combining = inferring = 0.0
@@ -161,17 +162,16 @@ def pool(setup: Setup, adapted: np.ndarray, views: np.ndarray, first: int, last:
 
 
 @equation
-def measure(setup: Setup, state: State, out: np.ndarray) -> None:
-    """Fill `out` with the measures and then, if it has room, with z̃ of equation (19a)."""
+def measure(setup: Setup, state: State, out: np.ndarray, errors: np.ndarray) -> None:
+    """Fill `out` with the measures, and add z̃ of equation (19a) to `errors` if it has rows."""
     form, agents = setup.form, len(state.views)
-    errors = out[len(MEASURES) :].reshape(-1, len(form))
     squares, present = 0.0 * row(setup.blocks, 0, form), 0
     for k in range(agents):
         error = row(setup.target, 0, form) - row(state.views, k, form)
         error = error * (1.0 * setup.learners[k])
         squares, present = squares + error * error, present + state.present[k]
         if len(errors):
-            put(errors, k, error)
+            put(errors, k, row(errors, k, form) + error)
     square = total(squares)
     out[0] = out[3] = np.sqrt(square)
     out[1], out[2], out[4] = square, square * square, present
@@ -187,8 +187,9 @@ def play(
     start: int,
     stops: np.ndarray,
     out: np.ndarray,
+    errors: np.ndarray,
 ) -> tuple[int, int]:
-    """Take some replicas from round `start` to each stop, and measure there.
+    """Take some replicas from round `start` to each stop, measure there, and sum their errors.
 
     Returns the earliest (round, replica) that diverged, or a round of -1.
     """
@@ -202,7 +203,7 @@ def play(
                 for half in range(2):
                     sound = exchange(setup, state, work, key, half, 0, agents)
                 round += 1
-            measure(setup, state, out[replica, stop])
+            measure(setup, state, out[replica, stop], errors[stop])
         if not sound and not 0 <= failure[0] <= round:
             failure = round, replica
     return failure

@@ -103,7 +103,7 @@ class Wiring:
             pairs = np.concatenate([_paired(a, b, count) for a, b in combinations(spans, 2)])
         if not (cross.directed and isinstance(cross.links, list)):
             pairs = np.concatenate([pairs, pairs[:, ::-1]])
-        return Edges.of(*pairs.T, 1.0, cross.directed)
+        return Edges.of(pairs[:, 0], pairs[:, 1], 1.0, cross.directed)
 
     def _edited(
         self, edges: Edges, edits: Mapping[tuple[str, str], float]

@@ -71,7 +71,7 @@ class World:
 
     @cached_property
     def inference(self) -> Any:
-        """The same for the weights with which agents average their copies of the rivals' actions."""
+        """The same for the weights with which agents average copies of the rivals' actions."""
         return self.wiring.matrix(self.wiring.inference)
 
     @cached_property
@@ -90,13 +90,13 @@ class World:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """The p_k of the game that the run solves: the stated ones, or else the agents' influence."""
+        """The p_k of the game that the run solves: as stated, or else the agents' influence."""
         stated = np.array([team.weights is not None for team in self.members.teams])[self.team_of]
         if (unheard := stated & self.learners & (self._influence == 0)).any():
             agent = int(unheard.argmax())
             raise InputError(
-                f"teams.{self.team_of[agent]}.weights: agent {self.roster.ids[agent]} cannot count, "
-                "since some teammates never hear of it. Connect the team."
+                f"teams.{self.team_of[agent]}.weights: agent {self.roster.ids[agent]} cannot "
+                "count, since some teammates never hear of it. Connect the team."
             )
         return np.where(
             stated, by_team(self._wanted * self.learners, self.team_of), self._influence
@@ -133,7 +133,7 @@ class World:
             notes.append("No single equilibrium was found, so no deviation is recorded.")
         if self.experiment.algorithm != "centralised":
             notes += [
-                f"Team {name} falls into {camps} parts that never hear each other, and cannot agree."
+                f"Team {name} falls into {camps} parts that never hear each other."
                 for name, camps in zip(self.team_names, self._consensus[1], strict=True)
                 if camps > 1
             ]

@@ -52,17 +52,12 @@ class Engine(ABC):
         """Play up to each round of `stops` in turn, and measure there.
 
         `stops` is an increasing int64 array that may begin with the present round. The result has
-        shape (replicas, stops, `width`) and begins with `measures`. Raises `DivergenceError`.
+        shape (replicas, stops, measures). Raises `DivergenceError`.
         """
 
     @abstractmethod
     def agents(self) -> "pd.DataFrame":
         """The rows of `agents.csv`: where each agent stands now, over all replicas."""
-
-    @property
-    def width(self) -> int:
-        """How many numbers `advance` gives for each replica at each stop."""
-        return len(self.measures)
 
     def summarise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The means and standard errors, each (stops, measures), of what `advance` gave."""

@@ -59,7 +59,7 @@ def play(
     experiment, notes = engine.experiment, engine.notes()
     wanted = recorded_rounds(experiment)
     record = _Record(engine, steady_from=experiment.rounds - experiment.rounds // 4)
-    most_stops = max(_SLICE_NUMBERS // (experiment.replicas * engine.width), 1)
+    most_stops = max(_SLICE_NUMBERS // (experiment.replicas * len(engine.measures)), 1)
     length, done = 1, 0
     while done < len(wanted):
         event = next_round(experiment.events, engine.round + 1) or experiment.rounds
@@ -115,7 +115,7 @@ class _Record:
         self.engine = engine
         self.steady_from = steady_from
         self.rows: list[tuple[np.ndarray, ...]] = []
-        self.steady_sum = np.zeros((engine.experiment.replicas, 1, engine.width))
+        self.steady_sum = np.zeros((engine.experiment.replicas, 1, len(engine.measures)))
         self.steady_rows = 0
 
     def add(self, rounds: np.ndarray, values: np.ndarray) -> None:
