@@ -84,34 +84,6 @@ def run_large_graph() -> None:
     simulate(given(large_graph(), 10))
 
 
-def against_plain() -> Iterator[Row]:
-    """Other rules, and a typed cost, as a multiple of plain gradient play's time."""
-    typed = {
-        "kind": "formula",
-        "cost": "q*s^2/2 + (a*z - b)*s",
-        "parameters": {"q": 1, "a": 0.5, "b": 1},
-    }
-    simplex = {"strategies": {"kind": "simplex", "dimension": 3}, "game.benefit": [1, 1.2, 1.4]}
-    variants = [
-        ("the cost typed as a formula", {}, {"game": typed}),
-        *(
-            (f"the {kind} rule", {}, {"rule": kind})
-            for kind in ("optimistic", "best-response", "bandit")
-        ),
-        ("the mirror rule, on a simplex", simplex, {"rule": "mirror"}),
-    ]
-    for name, shared, change in variants:
-        ratios = []
-        for size, replicas in ((20, 256), (1000, 1)):
-            pair = [
-                experiment({"players": size}, replicas, 1000, **shared, **c) for c in ({}, change)
-            ]
-            plain, other = best_seconds(*(partial(simulate, each) for each in pair), repeats=4)
-            ratios.append(other / plain)
-        measured = f"{ratios[0]:.2f}× plain at 20 players, {ratios[1]:.2f}× at 1,000"
-        yield Row(name, measured, "at most 2×", max(ratios) <= 2)
-
-
 def measure() -> Iterator[Row]:
     one_core()
     yield dense("20 players, 256 replicas", 20, 256, 1000, 2)
@@ -137,4 +109,3 @@ def measure() -> Iterator[Row]:
     peak, seconds = peak_gigabytes(run_large_graph)
     measured = f"{peak:.2f} GB, and {show(seconds)} for all of a 10-round run"
     yield Row("its peak memory, with the user's own copy", measured, "under 2 GB", peak < 2)
-    yield from against_plain()

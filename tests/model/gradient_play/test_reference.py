@@ -14,7 +14,10 @@ from netgames.model.gradient_play.experiment import PlayExperiment
 from netgames.model.gradient_play.rounds import MEASURES
 
 DOCS = Path(__file__).parents[3] / "docs"
-PAGE = (DOCS / "reference" / "gradient-play.md").read_text(encoding="utf-8")
+PAGE = "".join(
+    (DOCS / "reference" / name).read_text(encoding="utf-8")
+    for name in ("experiments.md", "gradient-play.md")
+)
 SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 FAMILIES = {
     name: field.annotation
