@@ -83,6 +83,8 @@ def _compile_ahead(lessons: list[Lesson], compilers: Workers) -> None:
 
 
 def _application() -> "Starlette":
+    import solara.server.app
+    import solara.server.server
     import solara.server.settings
     from solara.server import starlette as stock
     from starlette.applications import Starlette
@@ -92,6 +94,9 @@ def _application() -> "Starlette":
     from starlette.staticfiles import StaticFiles
 
     accept_only_events()
+    # Left to the first visitor, these would delay their page.
+    solara.server.app.ensure_apps_initialized()
+    solara.server.server.read_root("/")
     # Solara would fetch from the internet any file that is missing here.
     assets = StaticFiles(directory=solara.server.settings.assets.proxy_cache_dir)
     routes = [Mount("/_solara/cdn", assets)]
