@@ -36,7 +36,7 @@ class Turn(NamedTuple):
     region: Record
     memory: np.ndarray
     key: Key
-    player: int
+    player: Any
     form: Any
 
     @equation

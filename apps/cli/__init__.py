@@ -13,27 +13,27 @@ from .run import compare, run
 from .sweep import sweep
 from .theory import theory
 
-app = typer.Typer(
+commands = typer.Typer(
     help="Simulate agents who learn in games played over networks.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run)
-app.command()(compare)
-app.command()(sweep)
-app.command()(theory)
-app.command()(network)
-app.command("app")(classroom)
-app.command()(reproduce)
-app.command("list")(list_bundled)
+commands.command()(run)
+commands.command()(compare)
+commands.command()(sweep)
+commands.command()(theory)
+commands.command()(network)
+commands.command("app")(classroom)
+commands.command()(reproduce)
+commands.command("list")(list_bundled)
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Bad input exits with status 2, and a run that diverges with status 3."""
     try:
-        app(arguments, prog_name="netgames")
+        commands(arguments, prog_name="netgames")
     except (InputError, DivergenceError, OSError, MemoryError) as error:
         print(f"Error: {str(error) or 'out of memory.'}", file=sys.stderr)
         sys.exit(3 if isinstance(error, DivergenceError) else 2)

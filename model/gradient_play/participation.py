@@ -1,6 +1,6 @@
 """Who takes part in a round: the participation matrix P^k."""
 
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Attendance(NamedTuple):
         return self.presence * (np.diff(self.clocks, prepend=0) if len(self.clocks) else 1)
 
     @equation
-    def joins(self, key: Key, player: int, before: int) -> bool:
+    def joins(self, key: Key, player: Any, before: Any) -> Any:
         return uniform(derive(derive(key, ATTENDANCE), player)) < self.chances[before, player]
 
     @equation
