@@ -17,7 +17,8 @@ from .unpack import parsing
 
 SAMPLE_LINES = 100
 # A mark that runs straight into a word may start an id, such as #python, so it is left for later.
-COMMENT = re.compile(rb"\n[ \t]*(?:[#%]|//)(?:[ #%=*-][^\n]*)?(?=\n)")
+# The rule under the header of a Markdown or SQL table counts as a comment too.
+COMMENT = re.compile(rb"\n[ \t]*(?:(?:[#%]|//)(?:[ #%=*-][^\n]*)?|[|+: ]*---[-|+: ]*)(?=\n)")
 # A row that starts with a mark and has too few or too many cells is a comment.
 MARKS = ("#", "%")
 
@@ -60,7 +61,8 @@ def _blank_comments(text: bytes) -> tuple[bytes, list[str]]:
     if not text.endswith(b"\n"):
         text += b"\n"
     # Comments are nearly always at the top, so the slow search ends at the last mark.
-    end = text.find(b"\n", max(0, *(text.rfind(mark) for mark in (b"#", b"%", b"/")))) + 1
+    marks = [text.rfind(mark) for mark in (b"#", b"%", b"/")] + [text.rfind(b"---", 0, 4096)]
+    end = text.find(b"\n", max(0, *marks)) + 1
     top = b"\n" + text[:end]
     comments = [comment.decode().strip() for comment in COMMENT.findall(top)]
     if comments:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...agents.errors import InputError
-from .grid import Grid, is_empty
+from .grid import NUMBERED, Grid, is_empty
 from .numbers import is_missing, is_number, mostly_numbers
 from .options import ReadOptions
 from .text import compute, find_name, listing, name_key
@@ -18,15 +18,17 @@ ENDS = [
     ("ego", "alter"),
     ("tail", "head"),
 ]  # fmt: skip
+STEMS = "node|vertex|id|player|name|v"
 # These could as well be ids, so they name columns only if they never come up again.
 SHORT_ENDS = [
     ("u", "v"),
     ("i", "j"),
-    *[(f"{stem}[1a]", f"{stem}[2b]") for stem in ("node", "vertex", "id", "player", "name", "v")],
+    *[(f"{stem}[1a]", f"{stem}[2b]") for stem in STEMS.split("|")],
 ]
 WEIGHT = r"(edge|link)?weights?(\(.*\))?"
 LIKE_WEIGHT = r"(w|value|strength|count|amount|flow|volume|freq|frequency|intensity)(\(.*\))?"
 PROBABILITY = "(edge|link)?prob(ability|abilities)?"
+TIME = r"[0-9]{9,10}|1[0-9]{12}|(19|20)[0-9]{2}[01][0-9][0-3][0-9]"  # seconds, ms or 20240131
 NOT_WEIGHT = "|unnamed.*|(edge)?id|index|key|label|type|kind|time(stamp|set)?|date|year"
 
 
@@ -54,7 +56,8 @@ def find_header(grid: Grid, options: ReadOptions) -> int | None:
             # Further down, "from" and "to" may be nodes, in a network of words.
             return None if index and _recurs(grid, index, ends) else index
         ends = None if any(map(is_number, row)) else _ends(row, SHORT_ENDS)
-        if ends and grid.below_title().lines[0] == grid.lines[index]:
+        series = named(row[:50], f"({STEMS})4") is not None  # as above a matrix
+        if ends and not series and grid.below_title().lines[0] == grid.lines[index]:
             return None if _recurs(grid, index, ends) else index
     return None
 
@@ -113,6 +116,8 @@ def choose_columns(names: list[str] | None, body: Grid, options: ReadOptions) ->
         _refuse_overflow(names, body, free)
     if weight is None and options.weight is None:
         weight = _unnamed_weight(names, body, free)
+        if names is None and free and options.source_column is options.target_column is None:
+            _refuse_other_ends(body, weight)
     return Columns(source, target, weight, probability, kind)
 
 
@@ -150,7 +155,7 @@ def _recurs(grid: Grid, row: int, ends: tuple[int, int]) -> bool:
     """Whether a cell of this row comes up again further down, as an id would."""
     return any(
         compute.index(grid.columns[column][row + 1 :], grid.head[row][end]).as_py() >= 0
-        for column in ends
+        for column in {0, *ends}
         for end in ends
     )
 
@@ -173,7 +178,7 @@ def _without_marked_lines(grid: Grid) -> Grid:
 def _starts_with_header(grid: Grid) -> bool:
     """Whether a first row without any known name is a header all the same."""
     first, body = grid.head[0], grid.rows(slice(1, None))
-    if name_key(first[0]) == "id" and not _recurs(grid, 0, (0, 0)):
+    if first in NUMBERED or (name_key(first[0]) == "id" and not _recurs(grid, 0, (0, 0))):
         return True
     if not body.height:
         return not all(map(is_number, first[2:]))
@@ -196,15 +201,20 @@ def _starts_with_header(grid: Grid) -> bool:
 
 def _is_numeric_header(first: list[str], body: Grid) -> bool:
     """pandas numbers unnamed columns, and some lists open with their counts of nodes and edges."""
+    rival = ""
     if first == [str(index) for index in range(len(first))]:
-        return not any(is_number(cell) for row in body.head for cell in row[:2])
-    if first[1] == str(body.height) and body.height > 3:
+        if not any(is_number(cell) for row in body.head for cell in row[:2]):
+            return True
+        if len(first) == 3 and body.height > 3 and all("." in row[2] for row in body.head):
+            rival = "the numbers of its columns"
+    elif first[1] == str(body.height) and body.height > 3:
         nodes = compute.count_distinct(body.select([0, 1]).cells()).as_py()
-        if first[0] == str(nodes):
-            raise InputError(
-                f"{body.name} starts with an edge, or with its numbers of nodes and edges. "
-                "Set header = true to skip it, or header = false."
-            )
+        rival = "its numbers of nodes and edges" * (first[0] == str(nodes))
+    if rival:
+        raise InputError(
+            f"{body.name} starts with an edge, or with {rival}. "
+            "Set header = true to skip it, or header = false."
+        )
     return False
 
 
@@ -218,7 +228,8 @@ def _unnamed_ends(
             "set source_column and target_column."
         )
     if names is not None and sum(bool(names[index]) for index in free) > 1:
-        free = [index for index in free if names[index]]  # pandas writes its index without a name
+        # pandas and R write their row numbers without a name.
+        free = [i for i in free if names[i] or not mostly_numbers(body.columns[i][:99])]
     ends = [index for index in (source, target) if index is not None]
     ends, rest = (ends + free)[:2], (ends + free)[2:]
     only_numbers_follow = len(rest) < 2 and all(mostly_numbers(body.columns[i][:99]) for i in rest)
@@ -237,10 +248,7 @@ def _refuse_overflow(names: list[str], body: Grid, free: list[int]) -> None:
     for column in range(last + 1, body.width):
         filled = ~is_empty(body.columns[column])
         if filled.any() and (column in free or not filled[:1000].any()):
-            raise InputError(
-                f"{body.place(int(filled.argmax()))} has more cells than the header has names. "
-                "Name the column, or put quotes round a cell that holds the separator."
-            )
+            raise body.overflow(int(filled.argmax()))
 
 
 def _unnamed_weight(names: list[str] | None, body: Grid, free: list[int]) -> int | None:
@@ -249,8 +257,8 @@ def _unnamed_weight(names: list[str] | None, body: Grid, free: list[int]) -> int
     if names is not None:
         refuse_unknown_weights(body.name, [names[index] for index in numeric])
         return None
-    times = [i for i in numeric if all(re.fullmatch(r"1[0-9]{9}", row[i]) for row in body.head)]
-    if len(numeric) > 1 or times:
+    times = [i for i in numeric if all(re.fullmatch(TIME, row[i]) for row in body.head)]
+    if len(numeric) > 1 or times or any(index < 2 for index in numeric):
         raise InputError(
             f"{body.name} has no header to say what its {body.width} columns hold. For a list of "
             f'edges set weight = {numeric[0] + 1} (its column) or weight = "none"; for a matrix, '
@@ -267,3 +275,22 @@ def _unnamed_weight(names: list[str] | None, body: Grid, free: list[int]) -> int
                 'round names that hold the separator, or set weight = "none" to ignore the rest.'
             )
     return None
+
+
+def _refuse_other_ends(body: Grid, weight: int | None) -> None:
+    """Ask when the third column of a list without a header may hold nodes.
+
+    Words there may, as in "Ann likes Bob". So may numbers that are more like the second column than
+    the first is, as when a time or a row number comes first.
+    """
+    if weight is not None:
+        first, second, third = (set(cells[:10_000].to_pylist()) for cells in body.columns[:3])
+        before, after = (len(second & other) / len(second | other) for other in (first, third))
+        if body.height < 5 or after < before + 0.25:
+            return
+    ends = (1, 3) if weight is None else (2, 3)
+    raise InputError(
+        f"{body.place(0)}: which of {listing(body.head[0])} are the two ends of the edge? Name "
+        f"their columns, such as source_column = {ends[0]} and target_column = {ends[1]}. An "
+        "adjacency list must be rewritten with a row for each edge."
+    )

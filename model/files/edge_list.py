@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from ...agents.errors import InputError
 from .edge_header import choose_columns, split_header
+from .false_edges import refuse_false_ids, refuse_false_rows
 from .grid import Grid, is_empty
 from .links import Direction, Links, require_players
-from .numbers import is_number, matches
+from .numbers import matches
 from .options import ReadOptions
 from .text import compute, id_key, loose_keys
 
@@ -30,7 +31,7 @@ def edge_list_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
     if names is None and body.width == 3 and body.head[0][2].startswith("{"):
         names, body = _unpack_dicts(body)
     columns = choose_columns(names, body, options)
-    _refuse_false_ids(names, body, [columns.source, columns.target], options)
+    refuse_false_rows(names, body, [columns.source, columns.target])
 
     body, lone_ids, incomplete = _complete_rows(body, [columns.source, columns.target], options)
     starts, ends = body.columns[columns.source], body.columns[columns.target]
@@ -40,6 +41,8 @@ def edge_list_links(grid: Grid, options: ReadOptions, size_limit: int) -> Links:
     elif konect:
         lone_ids += _konect_ids(body, size_limit)
     ids, sources, targets = _number_nodes(starts, ends, lone_ids)
+    if options.layout is None and options.source_column is None:
+        refuse_false_ids(names, body.select([columns.source, columns.target]), ids)
     weights, probabilities = (
         None if column is None else body.numbers(column, options.decimal)
         for column in (columns.weight, columns.probability)
@@ -110,24 +113,6 @@ def _unpack_dicts(body: Grid) -> tuple[list[str], Grid]:
         columns.append(compute.struct_field(found, "v").fill_null(""))
     positions = [1, 2] + [3] * len(keys)
     return ["source", "target", *keys], replace(body, columns=columns, positions=positions)
-
-
-def _refuse_false_ids(
-    names: list[str] | None, body: Grid, ends: list[int], options: ReadOptions
-) -> None:
-    """Stop at a second header, as in files joined end to end, and at weights taken for ids."""
-    if names is not None and all(names[end] for end in ends):
-        repeats = compute.and_(*(compute.equal(body.columns[end], names[end]) for end in ends))
-        if (row := compute.index(repeats, True).as_py()) >= 0 and not is_number(names[ends[0]]):
-            raise InputError(f"{body.place(row)} repeats the header. Delete that row.")
-    elif options.layout is None and options.source_column is None:
-        cells = [row[end] for row in body.head for end in ends]
-        fractions = [cell for cell in cells if re.fullmatch(r"-?\d*[.,]0*[1-9]\d*", cell)]
-        if fractions and all(map(is_number, cells)):
-            raise InputError(
-                f"{body.name} is no square matrix, and {fractions[0]} is an unlikely id in a list "
-                'of edges. Check for a missing row or column, or set layout = "edges".'
-            )
 
 
 def _complete_rows(

@@ -7,6 +7,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from ...agents.errors import InputError
 from .. import limits
@@ -26,6 +28,7 @@ from .text import as_text, find_name, require_distinct
 from .unpack import parsing
 
 Attributes = Sequence[Mapping[Any, Any]]
+GEXF = rb"""(xmlns=["'])https?://(?:www\.)?gexf\.net/1\.[23](?:draft)?"""
 
 
 def networkx_links(
@@ -33,14 +36,17 @@ def networkx_links(
 ) -> Links:
     """The edges of any networkx graph, where by convention an edge without a weight has 1."""
     position = {node: index for index, node in enumerate(graph)}
-    edges = list(graph.edges(data=True))
+    ends, edges = [], []
+    for start, end, data in graph.edges(data=True):  # keeping the tuples would wake the collector
+        ends += position[start], position[end]
+        edges.append(data)
     node_default, edge_default = (graph.graph.get(f"{x}_default", {}) for x in ("node", "edge"))
     return _graph_links(
         name,
         [as_text(node) for node in graph],
         [node_default | data for _, data in graph.nodes(data=True)],
-        [(position[start], position[end]) for start, end, _ in edges],
-        [edge_default | data for _, _, data in edges],
+        ends,
+        [edge_default | data for data in edges] if edge_default else edges,
         graph.is_directed(),
         options,
         usual_weight,
@@ -61,7 +67,9 @@ def xml_links(source: Source, kind: str, options: ReadOptions) -> Links:
         except DefusedXmlException:
             raise InputError(f"{source.name} declares XML entities. Remove its DOCTYPE.") from None
         if kind == "GEXF":
-            graph = nx.read_gexf(io.BytesIO(source.content))
+            # Gephi's versions spell the namespace in more ways than networkx knows.
+            content = re.sub(GEXF, rb"\1http://www.gexf.net/1.2draft", source.content, count=1)
+            graph = nx.read_gexf(io.BytesIO(content))
         else:
             graph = nx.read_graphml(io.BytesIO(source.content), force_multigraph=True)
     # In GEXF an edge without a weight has 1. GraphML has no such rule.
@@ -136,7 +144,7 @@ def _graph_links(
     name: str,
     ids: list[str],
     nodes: Attributes,
-    pairs: Sequence[tuple[int, int]],
+    pairs: ArrayLike,
     edges: Attributes,
     directed: bool,
     options: ReadOptions,
@@ -170,7 +178,11 @@ def _edge_numbers(
     links: Links, edges: Attributes, options: ReadOptions
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
     """The weights and the probabilities, from the attributes that are stated or so named."""
-    examples = {key: value for edge in edges for key, value in edge.items() if as_text(value)}
+    examples = {
+        key: example
+        for key in dict.fromkeys(chain.from_iterable(edges))
+        for example in islice((edge[key] for edge in edges if as_text(edge.get(key))), 1)
+    }
     keys, names = list(examples), [str(key) for key in examples]
 
     def stated(wanted: str | int | None) -> int | None:
@@ -189,7 +201,10 @@ def _edge_numbers(
     def numbers(index: int | None) -> np.ndarray | None:
         if index is None:
             return None
-        cells = pa.chunked_array([[as_text(e.get(keys[index])) for e in edges]], pa.string())
+        values = [edge.get(keys[index]) for edge in edges]
+        if all(issubclass(kind, Real | None) for kind in set(map(type, values))):
+            return np.array(values, float)
+        cells = pa.chunked_array([list(map(as_text, values))], pa.string())
         return parse_numbers(cells, links.locate, "", options.decimal)
 
     return numbers(weight), numbers(probability)

@@ -17,6 +17,7 @@ from .numbers import is_missing, is_number, parse_numbers
 from .text import as_text, compute
 
 HEAD = 30  # rows that are searched for a header
+NUMBERED = (["", "0", "1"], ["", "0", "1", "2"])  # what pandas writes above columns with no names
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,12 @@ class Grid:
         where = f"{self.name}, {self.row_word} {self.lines[row]}"
         return where if column is None else f"{where}, column {self.positions[column]}"
 
+    def overflow(self, row: int) -> InputError:
+        return InputError(
+            f"{self.place(row)} has more cells than the header has names. Name the column, or put "
+            "quotes round a cell that holds the separator. From R, write with row.names = FALSE."
+        )
+
     def _title_rows(self) -> int:
         """How many rows at the top are text that stands apart from the table."""
         extents = [max((i + 1 for i, cell in enumerate(r) if cell), default=0) for r in self.head]
@@ -194,7 +201,7 @@ def pad_rows(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]
 
 
 def _texts(values: pd.Series | pd.Index) -> pa.Array:
-    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu":
-        return pa.array(values.to_numpy()).cast(pa.string())
+    if values.dtype.kind in "iu" or isinstance(values.dtype, pd.StringDtype):
+        return pa.array(values.array).cast(pa.string()).fill_null("")
     pairs = zip(values.tolist(), values.isna().tolist(), strict=True)
     return pa.array(["" if absent else as_text(value) for value, absent in pairs], pa.string())

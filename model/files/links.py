@@ -17,6 +17,7 @@ from .options import ReadOptions
 # What a source says of its edges. "ordered" is a matrix, where (u, v) never implies (v, u), but
 # which may turn out symmetric. "unstated" is a plain list, where it may.
 Direction = Literal["directed", "undirected", "ordered", "unstated"]
+_COLUMNS = ("sources", "targets", "weights", "probabilities")
 
 
 @dataclass(frozen=True)
@@ -37,29 +38,23 @@ class Links:
     tallies: dict[str, int] = field(default_factory=dict)
     place: Callable[[int], str] | None = None
 
-    def take(self, records: np.ndarray) -> Self:
-        return replace(
-            self,
-            sources=self.sources[records],
-            targets=self.targets[records],
-            weights=None if self.weights is None else self.weights[records],
-            probabilities=None if self.probabilities is None else self.probabilities[records],
-            place=None,
-        )
+    def columns(self) -> dict[str, np.ndarray]:
+        """The fields that have an entry for each record."""
+        return {key: values for key in _COLUMNS if (values := getattr(self, key)) is not None}
+
+    def where(self, keep: np.ndarray) -> Self:
+        if keep.all():
+            return self
+        return replace(self, place=None, **{k: v[keep] for k, v in self.columns().items()})
 
     def reversed(self) -> Self:
         return replace(self, sources=self.targets, targets=self.sources)
 
     def mirrored(self, which: np.ndarray | None = None) -> Self:
         """These records, and then all of them, or those that `which` marks, turned round."""
-        if which is not None:
-            which = which & (self.sources != self.targets)
-        back = (self if which is None else self.take(which)).reversed()
-        joined = {
-            key: np.concatenate([getattr(self, key), getattr(back, key)])
-            for key in ("sources", "targets", "weights", "probabilities")
-            if getattr(self, key) is not None
-        }
+        back = self if which is None else self.where(which & (self.sources != self.targets))
+        turned = back.reversed().columns()
+        joined = {key: np.concatenate([own, turned[key]]) for key, own in self.columns().items()}
         return replace(self, **joined)
 
     def locate(self, record: int) -> str:
@@ -68,9 +63,10 @@ class Links:
         return f"{where}: the edge from {start!r} to {end!r}"
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
-        """One value a record, added up for each ordered pair. Zeros stay stored."""
-        shape = (len(self.ids), len(self.ids))
-        return sparse.coo_array((values, (self.sources, self.targets)), shape=shape).tocsr()
+        """A value for each of these records, which must be merged. The arrays are not copied."""
+        size = len(self.ids)
+        starts = self.sources.searchsorted(np.arange(size + 1, dtype=self.sources.dtype))
+        return sparse.csr_array((values, self.targets, starts.astype(np.int32)), (size, size))
 
 
 def require_players(name: str, count: int, size_limit: int) -> None:
@@ -96,26 +92,18 @@ def assemble(links: Links, options: ReadOptions) -> LoadedNetwork:
     links = _merge(links)
     tallies["merged_edges"] += records - len(links.sources)
 
-    forward, backward = _reciprocated(links)
-    symmetric = len(forward) == len(links.sources) and all(
-        values is None or np.array_equal(values[forward], values[backward])
-        for values in (links.weights, links.probabilities)
-    )
+    symmetric = _is_symmetric(links)
     directed = options.directed
     if directed is None:
-        directed = {
-            "directed": True,
-            "undirected": False,
-            "ordered": not symmetric,
-            "unstated": not symmetric and len(forward) > 0,
-        }[links.direction]
+        directed = links.direction == "directed" or (not symmetric and _is_one_way(links))
     if links.direction == "undirected" or not (directed or symmetric):
+        forward, backward = _reciprocated(links)
         tallies["merged_edges"] += len(forward) // 2
         links = _merge(_share_weights(links, forward, backward, options).mirrored())
 
     if links.weights is not None and not links.weights.all():
         tallies["zero_weights"] += int((links.weights == 0).sum()) // (1 if directed else 2)
-        links = links.take(links.weights != 0)
+        links = links.where(links.weights != 0)
     if not len(links.sources):
         raise InputError(f"{links.name} has no edge between two different nodes.")
     weights = links.matrix(np.ones(len(links.sources)) if links.weights is None else links.weights)
@@ -127,7 +115,7 @@ def assemble(links: Links, options: ReadOptions) -> LoadedNetwork:
 def _clean(links: Links, options: ReadOptions, tallies: Counter[str]) -> Links:
     """Drop the self-loops, settle missing values, and refuse impossible ones."""
     keep = links.sources != links.targets
-    tallies["self_loops"] += int((~keep).sum())
+    tallies["self_loops"] += len(keep) - int(np.count_nonzero(keep))
     filled = {}
     for key, noun in ("weights", "weight"), ("probabilities", "probability"):
         if (values := getattr(links, key)) is None:
@@ -150,19 +138,20 @@ def _clean(links: Links, options: ReadOptions, tallies: Counter[str]) -> Links:
         filled[key] = np.where(absent, float(options.missing == "one"), values)
         if options.missing != "one":
             keep &= ~absent
-    links = replace(links, **filled)
-    return links if keep.all() else links.take(keep)
+    return replace(links, **filled).where(keep)
 
 
 def _merge(links: Links) -> Links:
     """One record for each ordered pair, sorted. Weights add up; probabilities must agree."""
-    count = len(links.sources)
-    merged = links.matrix(np.ones(count, bool) if links.weights is None else links.weights).tocoo()
+    u, v, shape = links.sources, links.targets, (len(links.ids), len(links.ids))
+    if (u[:-1] <= u[1:]).all() and ((u[:-1] < u[1:]) | (v[:-1] < v[1:])).all():
+        return links
+    values = np.ones(len(u), bool) if links.weights is None else links.weights
+    merged = sparse.coo_array((values, (u, v)), shape).tocsr().tocoo(copy=False)
     probabilities = None
     if links.probabilities is not None:
-        shape = (len(links.ids), len(links.ids))
         pairs = np.ravel_multi_index((merged.row, merged.col), shape)
-        slots = pairs.searchsorted(np.ravel_multi_index((links.sources, links.targets), shape))
+        slots = pairs.searchsorted(np.ravel_multi_index((u, v), shape))
         probabilities = np.empty(len(pairs))
         probabilities[slots] = links.probabilities
         if (clash := probabilities[slots] != links.probabilities).any():
@@ -178,6 +167,21 @@ def _merge(links: Links) -> Links:
         probabilities=probabilities,
         place=None,
     )
+
+
+def _is_symmetric(links: Links) -> bool:
+    """Whether merged records are the same when turned round."""
+    if links.sources.sum() != links.targets.sum():  # settles most networks without a transpose
+        return False
+    turned = _merge(links.reversed()).columns()
+    return all(np.array_equal(own, turned[key]) for key, own in links.columns().items())
+
+
+def _is_one_way(links: Links) -> bool:
+    """Whether merged records that are not symmetric leave out directions on purpose."""
+    if links.direction == "unstated":
+        return len(_reciprocated(links)[0]) > 0
+    return links.direction == "ordered"
 
 
 def _reciprocated(links: Links) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from ...agents.errors import InputError
-from .grid import Grid
+from .grid import NUMBERED, Grid
 from .links import Links, require_players
 from .numbers import is_missing, is_number, matches, mostly_numbers, parse_numbers
 from .options import ReadOptions
@@ -26,11 +26,15 @@ def array_links(name: str, matrix: Any, first_id: int, size_limit: int) -> Links
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not values of type {matrix.dtype}.")
     require_players(name, count := matrix.shape[0], size_limit)
+    if isinstance(matrix, np.ma.MaskedArray):
+        matrix = matrix.astype(np.float64).filled(np.nan)
     entries = sparse.coo_array(matrix, dtype=np.float64)
-    ids = [str(number) for number in range(first_id, first_id + count)]
-    links = Links(name, ids, entries.row, entries.col, entries.data, direction="ordered")
-    blank_diagonal = np.isnan(entries.data) & (entries.row == entries.col)
-    return links.take((entries.data != 0) & ~blank_diagonal)
+    # These two are copies, or the network would change whenever the user's matrix does.
+    targets, weights = entries.col.astype(np.int32), entries.data.copy()
+    ids = list(map(str, range(first_id, first_id + count)))
+    links = Links(name, ids, entries.row, targets, weights, direction="ordered")
+    blank_diagonal = np.isnan(weights) & (entries.row == targets)
+    return links.where((weights != 0) & ~blank_diagonal)
 
 
 def looks_like_matrix(grid: Grid, options: ReadOptions) -> bool:
@@ -39,6 +43,8 @@ def looks_like_matrix(grid: Grid, options: ReadOptions) -> bool:
         return False
     inner = grid.select(range(1, grid.width)).rows(slice(1, 30))
     if not (mostly_numbers(inner.cells()) or matches(inner.cells(), "(?i)^(true|false)$").all()):
+        return False
+    if grid.head[0] in NUMBERED and grid.height > grid.width:
         return False
     if not is_number(grid.head[0][0]) and grid.height <= 10 * grid.width + 30:
         columns = _keys(_column_labels(grid))
@@ -128,9 +134,13 @@ def _keys(labels: list[str]) -> list[str]:
 
 
 def _column_labels(grid: Grid) -> list[str]:
-    """The header without its corner, which R leaves out altogether."""
+    """The header without its corner, which R may leave out, and R's V or X before a number."""
     top = grid.head[0]
-    return top[:-1] if top[0] and not top[-1] else top[1:]
+    labels = top[:-1] if top[0] and not top[-1] else top[1:]
+    numbered = all(row[0].isdecimal() for row in grid.head[1:])
+    if numbered and all(re.fullmatch(r"[VX][0-9]+", label) for label in labels):
+        return [label[1:] for label in labels] if len(labels) == grid.height - 1 else labels
+    return labels
 
 
 def _find_labels(grid: Grid, options: ReadOptions) -> tuple[bool, bool]:

@@ -36,7 +36,9 @@ OPENINGS: dict[Format, bytes] = {
     "gml": rb"^[ \t]*graph\s*\[",
 }
 SUFFIXES: dict[str, Format] = {".graphml": "graphml", ".gexf": "gexf", ".gml": "gml"}
-UNSUPPORTED = {".json", ".dot", ".gv", ".dl", ".xml", ".html", ".toml"}
+UNSUPPORTED = re.compile(
+    r"\.(json|dot|gv|dl|xml|html|toml|tgf|gdf|lgl|adjlist|npy|npz|mat|rds|dta|pkl|parquet|bz2|xz)"
+)
 
 
 def read_network(source: Any, *, size_limit: int = limits.BYTES, **options: Any) -> LoadedNetwork:
@@ -103,7 +105,7 @@ def _find_format(source: Source) -> Format:
     suffix = Path(source.name.lower().removesuffix(".gz")).suffix
     if suffix in SUFFIXES:
         return SUFFIXES[suffix]
-    if suffix in UNSUPPORTED or re.match(rb"(?i)\s*<(\?xml|!doctype|html)", start):
+    if UNSUPPORTED.fullmatch(suffix) or re.match(rb"(?i)\s*<(\?xml|!doctype|html)", start):
         raise InputError(
             f"{source.name} is in no format that netgames reads. Save it as an edge list or a "
             "matrix (CSV or xlsx), GraphML, GEXF, GML, Pajek or MatrixMarket."
@@ -172,5 +174,5 @@ def _matrix_market_links(name: str, text: bytes, size_limit: int) -> Links:
     if field == "pattern":
         links = replace(links, weights=None)
     if symmetry == "symmetric":  # SciPy has filled in the other triangle
-        links = replace(links.take(links.sources >= links.targets), direction="undirected")
+        links = replace(links.where(links.sources >= links.targets), direction="undirected")
     return links

@@ -1,4 +1,4 @@
-"""Numbers as people write them: with a decimal point or comma, and perhaps grouped digits."""
+"""Numbers as people write them: with a decimal point or comma, grouped digits, $ or %."""
 
 import re
 from collections.abc import Callable
@@ -11,12 +11,14 @@ from .text import compute
 
 MISSING = r"(?i)^(|#?n/?a|nan|null|none|\.+|\?|[-–—]+)$"
 _SPACES = " '’\xa0\u202f"
+_MONEY = "$€£¥"
 
 
 def _pattern(mark: str) -> str:
     group = f"[{_SPACES}{',' if mark == '.' else '.'}]"
     whole = rf"([0-9]+|[1-9][0-9]{{0,2}}({group}[0-9]{{3}})+)"
-    return rf"^[-+−]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?$"
+    digits = rf"({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)"
+    return rf"^[-+−]?([{_MONEY}] ?)?{digits}([eE][-+]?[0-9]+|[{_SPACES}]?[%{_MONEY}])?$"
 
 
 WRITTEN_WITH = {mark: _pattern(mark) for mark in ".,"}
@@ -57,8 +59,10 @@ def parse_numbers(
         detail = f" with {mark!r} as its decimal mark, like the others" if is_number(cell) else ""
         raise InputError(f"{place(index)}: {cell[:60]!r} is not a number{detail}.")
     cells = compute.if_else(fits[mark], cells, "nan")
-    cells = compute.replace_substring_regex(cells, f"[{_SPACES}{',' if mark == '.' else '.'}]", "")
-    cells = compute.replace_substring(compute.replace_substring(cells, ",", "."), "−", "-")
+    ignored = f"[{_SPACES}{_MONEY}{',' if mark == '.' else '.'}]"
+    cells = compute.replace_substring_regex(cells, ignored, "")
+    for written, plain in (",", "."), ("−", "-"), ("%", "e-2"):
+        cells = compute.replace_substring(cells, written, plain)
     return np.asarray(cells.cast(pa.float64()))
 
 

@@ -58,11 +58,10 @@ def read_players(
         if names[0] and spilled.all() and grid.separator == " ":  # R has no name for the ids
             names = ["", *names[:-1]]
         elif grid.separator and len(names) > 1:
-            raise InputError(
-                f"{body.place(int(spilled.argmax()))} has more cells than the header has names. "
-                "Name the column, or put quotes round a cell that holds the separator."
-            )
+            raise body.overflow(int(spilled.argmax()))
     key = (_id_column(names) or 0) if id is None else find_name(id, names, "column", grid.name)
+    if id is None and not names[key] and not isinstance(source, pd.DataFrame):
+        _refuse_row_numbers(names, body)
     if (blank := is_empty(body.columns[key])).any():
         raise InputError(f"{body.place(int(blank.argmax()), key)} has no id.")
     ids = body.columns[key].to_pylist()
@@ -107,6 +106,19 @@ def player_column(table: pd.DataFrame, name: str, ids: Sequence[str]) -> np.ndar
     return column
 
 
+def _refuse_row_numbers(names: list[str], body: Grid) -> None:
+    """pandas and R number the rows in a column with no name, and the real ids may come next."""
+    if body.width < 3:
+        return
+    numbers, beside = (column.to_pylist() for column in body.columns[:2])
+    distinct = len(set(beside)) == len(beside)
+    if distinct and beside != numbers and 2 * len(set(numbers) & set(beside)) > len(numbers):
+        raise InputError(
+            f"The ids of {body.name} could be in its first column, which has no name, or in "
+            f'{names[1]!r}. Set id = 1 or id = "{names[1]}".'
+        )
+
+
 def _refuse_two_spellings(labels: list[str], where: str) -> None:
     """Red and red would silently make two teams."""
     first: dict[str, str] = {}
@@ -133,7 +145,8 @@ def _rows(table: pd.DataFrame, ids: Sequence[str], owner: str) -> np.ndarray:
     if lacking := [ids[index] for index in np.flatnonzero(rows < 0).tolist()]:
         raise InputError(
             f"{owner} has no row for the id {listing(lacking)}. "
-            f"Its ids are {listing(map(as_text, table.index), 3)}, and they are matched as text."
+            f"Its ids are {listing(map(as_text, table.index), 3)}, and they are matched as text. "
+            "If they are in another column, name it with id."
         )
     return rows
 
@@ -151,7 +164,9 @@ def _from_header(grid: Grid, id: str | int | None) -> Grid:
         below_title = grid.lines[index] >= untitled.lines[0]
         first = grid.lines[index] == untitled.lines[0]
         words = first or not any(map(is_number, row))
-        if below_title and words and _id_column(row, patterns) is not None:
+        # R's header is a cell short, which makes it look like a title.
+        short = grid.separator == " " and all(row[:-1]) and untitled.head[0][0] == "1"
+        if (below_title or short) and words and _id_column(row, patterns) is not None:
             return grid.below_title(index)
     return untitled
 

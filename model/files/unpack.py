@@ -1,5 +1,6 @@
 """From a path or an upload to its bytes and its text, within the limit on size."""
 
+import codecs
 import gzip
 import io
 import re
@@ -41,6 +42,8 @@ def require_size(name: str, size: int, size_limit: int) -> None:
 
 def utf8(source: Source, encoding: str) -> bytes:
     """A text file's content in UTF-8, with Unix line ends and no byte-order mark."""
+    if source.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16" if encoding == "utf-8" else encoding  # Excel's "Unicode Text"
     try:
         text = source.content.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
@@ -49,7 +52,7 @@ def utf8(source: Source, encoding: str) -> bytes:
         line = source.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
             f"{source.name}, line {line} is not {encoding} text. Save the file as UTF-8 or xlsx, "
-            'or name its encoding, such as encoding = "cp1252" or encoding = "utf-16".'
+            'or name its encoding, such as encoding = "cp1252".'
         ) from None
     if (position := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, position) + 1

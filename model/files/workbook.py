@@ -39,14 +39,21 @@ def read_sheet(source: Source, sheet: str | int | None, size_limit: int) -> Grid
         page = _choose(source.name, book.worksheets, sheet)
         name = f"{source.name}, sheet {page.title!r}"
         rows, lines, width = [], [], 0
-        for line, row in enumerate(page.iter_rows(values_only=True), start=1):
+        for line, row in enumerate(page.iter_rows(), start=1):
             limits.require(f"The number of rows in {name}", line, EXCEL_ROWS)
             if row:
                 width = max(width, len(row))
                 require_cells(name, len(rows) + 1, width, size_limit)
-                rows.append([as_text(value) for value in row])
+                rows.append(list(map(_shown, row)))
                 lines.append(line)
     return replace(Grid.of(name, pad_rows(rows, width), np.array(lines)), row_word="row")
+
+
+def _shown(cell: Any) -> str:
+    """Excel holds an id such as 007 as the number 7 in the format 000."""
+    if type(cell.value) is int and not cell.number_format.strip("0"):
+        return str(cell.value).zfill(len(cell.number_format))
+    return as_text(cell.value)
 
 
 def _choose(name: str, pages: list[Any], sheet: str | int | None) -> Any:

@@ -1,5 +1,7 @@
 import gzip
+import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,10 +27,10 @@ def test_every_way_of_saving_gives_the_same_network(read, edges, saved_as):
 
 def test_gzip_and_other_encodings(read, edges):
     assert edges(read(gzip.compress(CLEAN.encode()), "edges.csv.gz")) == EDGES
-    for encoding in "cp1252", "utf-16":
-        with pytest.raises(InputError, match="encoding = "):
-            read(CLEAN.encode(encoding))
-        assert edges(read(CLEAN.encode(encoding), encoding=encoding)) == EDGES
+    assert edges(read(CLEAN.encode("utf-16"))) == EDGES
+    with pytest.raises(InputError, match="encoding = "):
+        read(CLEAN.encode("cp1252"))
+    assert edges(read(CLEAN.encode("cp1252"), encoding="cp1252")) == EDGES
 
 
 @pytest.mark.parametrize(
@@ -43,6 +45,8 @@ def test_gzip_and_other_encodings(read, edges):
         "u v\n1 2\n2 3\n3 4\n",
         ",source,target\n0,1,2\n1,2,3\n2,3,4\n",
         "Id,Target,Source,Year,Note\n0,2,1,1999,x\n1,3,2,2001,\n2,4,3,2003,y\n",
+        ",0,1\n0,1,2\n1,2,3\n2,3,4\n",
+        "| from | to |\n|:---|---:|\n| 1 | 2 |\n| 2 | 3 |\n| 3 | 4 |\n",
         "1 2 {}\n2 3 {}\n3 4 {}\n",
         "% sym unweighted\n% 3 4 4\n1 2 1 99\n2 3 1 98\n3 4 1 97\n2 1 1 96\n",
     ],
@@ -59,6 +63,8 @@ def test_unweighted_forms(read, edges, text):
         "1 2 0,5\n2 3 2,0\n3 4 3,0\n4 5 4,0\n",
         "1;2;0,5\n2;3;2,0\n3;4;3,0\n4;5;4,0\n",
         "1|2|5e-1\n2|3|2\n3|4|3\n4|5|+4\n",
+        "from;to;weight\n1;2;50,0 %\n2;3;200%\n3;4;300%\n4;5;400%\n",
+        "1,2,$0.50\n2,3,$2.00\n3,4,$3.00\n4,5,$4.00\n",
         "# weight,target,source\n0.5,2,1\n2,3,2\n3,4,3\n4,5,4\n",
         "exporter,importer,Value\n1,2,0.5\n2,3,2\n3,4,3\n4,5,4\n",
         "1 2 {'weight': 0.5, 'c': 'x'}\n2 3 {'weight': np.int64(2)}\n3 4 {'weight': 3}\n"
@@ -124,6 +130,24 @@ def test_gephi_types(read, edges):
         ("4 4\n1 2\n2 3\n3 4\n1 4\n", "header = ", {"header": True}, [1, 1, 1, 1]),
         ("a b 5 6\nb c 7 8\n", "weight = 3", {"weight": 4}, [6, 8]),
         ("a b 1500000000\nb c 1500000009\n", "weight = ", {"weight": "none"}, [1, 1]),
+        ("a b 1500000000000\nb c 1500000009000\n", "weight = ", {"weight": "none"}, [1, 1]),
+        ("a b 20240131\nb c 19991201\n", "weight = ", {"weight": "none"}, [1, 1]),
+        ("from,to,share\na,b,7%\n", 'weight = "share"', {"weight": "share"}, [0.07]),
+        (
+            "0,1,2\n1,2,1.0\n2,3,1.0\n3,4,1.0\n4,5,2.5\n",
+            "header = ",
+            {"header": True, "weight": "2"},
+            [1, 1, 1, 2.5],
+        ),
+        ("a -> b\na -> c\nb -> c\n", "target_column = 3", {"target_column": 3}, [1, 1, 1]),
+        (
+            "20 1 2\n40 2 3\n40 3 4\n60 4 5\n80 1 5\n",
+            "source_column = 2",
+            {"source_column": 2, "target_column": 3, "weight": "none"},
+            [1] * 5,
+        ),
+        ("from,to\n1,2.0\n2,3.0\n", "end in .0", {"layout": "edges"}, [1, 1]),
+        ("from,to\na,b;c\nb,c\n", "several ids in the cell 'b;c'", {"layout": "edges"}, [1, 1]),
         ("source;target;weight\na;b;1.234\n", "line 2, column 3", {"decimal": ","}, [1234]),
         ('source,target,weight\na,b,"1,234"\n', "decimal = ", {"decimal": ","}, [1.234]),
         ("1 2 3\n2 3 4\n3 4 5\n", "layout = ", {"layout": "edges"}, [3, 4, 5]),
@@ -140,6 +164,18 @@ def test_a_doubt_names_the_option_that_settles_it(read, edges, text, message, op
     with pytest.raises(InputError, match=message):
         read(text)
     assert list(edges(read(text, **options)).values()) == expected
+
+
+def test_a_time_before_the_two_ends_is_not_taken_for_their_weight(read):
+    with pytest.raises(InputError, match='weight = "none"'):
+        read("20 1 2\n40 2 3\n40 3 4\n60 4 5\n80 1 5\n", source_column=2, target_column=3)
+
+
+def test_an_id_keeps_the_zeros_that_a_workbook_shows(read, workbook):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(ties=[["from", "to"], [7, 8]])))
+    book["ties"]["A2"].number_format = "000"
+    book.save(file := io.BytesIO())
+    assert list(read(file.getvalue()).ids) == ["007", "8"]
 
 
 def test_a_lone_id_can_be_an_isolated_node(read):
@@ -163,6 +199,9 @@ def test_a_lone_id_can_be_an_isolated_node(read):
         ('source,target\na,b\nb,"c\nc,d\n', "line 3.*never closed"),
         ("source,target\na,b\nsource,target\nb,c\n", "line 3 repeats the header"),
         ("source,target,probability\na,b,50\n", "line 2.*between 0 and 1"),
+        ("(0, 1)\n(1, 2)\n(0, 2)\n(2, 3)\n", "brackets round its edges"),
+        ("from,to\na,b\n\nSource: a survey, 2020\n", "line 4 looks like a note"),
+        (",gala,ball\nAnn,1,0\nBo,0,1\nCy,1,1\nDi,1,0\nEd,0,1\n", "numbers under 'ball'"),
         ("Id,Label\na,A\nb,B\n", "table of players"),
     ],
 )
@@ -176,4 +215,4 @@ def test_any_quoted_id_arrives_unchanged(read, ids):
     ids = [id for id in ids if id] + ["y", "z"]
     quoted = ['"' + id.replace('"', '""') + '"' for id in ids]
     rows = [f"{quoted[0]},{other}\n" for other in quoted[1:]]
-    assert list(read("source,target\n" + "".join(rows)).ids) == ids
+    assert list(read("source,target\n" + "".join(rows), layout="edges").ids) == ids

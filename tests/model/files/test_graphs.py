@@ -105,3 +105,10 @@ def test_bundled_networks_are_those_of_networkx(read, edges, name, graph):
     network = read((files("netgames.data") / "networks" / f"{name}.csv").read_bytes())
     weights = graph().edges(data="weight", default=1)
     assert edges(network) == {tuple(sorted([str(u), str(v)])): w for u, v, w in weights}
+
+
+@pytest.mark.parametrize("space", ["gexf.net/1.2", "www.gexf.net/1.3", "gexf.net/1.3"])
+def test_gexf_as_each_gephi_writes_it(read, edges, space):
+    nodes = '<nodes><node id="a"/><node id="b"/></nodes>'
+    graph = f'<graph>{nodes}<edges><edge source="a" target="b" weight="2"/></edges></graph>'
+    assert edges(read(f'<gexf xmlns="http://{space}">{graph}</gexf>')) == {("a", "b"): 2}

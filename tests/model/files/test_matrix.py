@@ -139,3 +139,29 @@ def test_a_frame_of_edges(edges):
         ("1", "2"): 1,
         ("2", "3"): 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("above", "beside"),
+    [("V1 V2 V3 V4", "1 2 3 4"), ("X5 X6 X7 X8", "5 6 7 8"), ("u v w x",) * 2, ("V1 V2 V3 V4", "")],
+)
+def test_labels_from_r_and_labels_that_could_head_a_list(read, above, beside):
+    cells = np.array([[0, 1, 2, 0], [3, 0, 0, 4], [0, 5, 0, 0], [6, 0, 7, 0]])
+    frame = pd.DataFrame(cells, beside.split() or None, above.split())
+    network = read(frame.to_csv(index=bool(beside)))
+    assert list(network.ids) == (beside or above).split()
+    assert network.weights.toarray().tolist() == cells.tolist()
+
+
+def test_a_sparse_matrix_is_neither_changed_nor_shared():
+    for columns in ([1, 2, 0], [2, 1, 0]):  # sorted, and not
+        matrix = sparse.csr_array((np.ones(3), np.array(columns, np.int32), [0, 2, 3, 3]), (3, 3))
+        network = read_network(matrix)
+        assert matrix.indices.tolist() == columns
+        matrix.data[:], matrix.indices[:] = 9, 0
+        assert network.weights.toarray().tolist() == [[0, 1, 1], [1, 0, 0], [0, 0, 0]]
+
+
+def test_a_masked_cell_is_missing():
+    with pytest.raises(InputError, match="'0' to '1' has no weight"):
+        read_network(np.ma.masked_equal([[0, -99], [1, 0]], -99))

@@ -59,3 +59,12 @@ def test_results_can_come_back_as_a_table():
 def test_faults_are_named(text, message):
     with pytest.raises(InputError, match=message):
         player_column(table(text), "cost", ["a", "b", "c"])
+
+
+def test_row_numbers_are_not_taken_for_the_ids_beside_them():
+    source = Source("firms.csv", b",firm,cost\n0,2,20\n1,0,0\n2,1,10\n")
+    with pytest.raises(InputError, match='id = "firm"'):
+        read_players(source)
+    assert player_column(read_players(source, "firm"), "cost", ["1", "2"]).tolist() == [10, 20]
+    from_r = read_players(Source("firms.txt", b'"name" "cost"\n"1" "x" 2\n"2" "y" 3\n'))
+    assert player_column(from_r, "cost", ["y", "x"]).tolist() == [3, 2]
