@@ -25,23 +25,26 @@ from numba.extending import (
 
 SCRATCH = 512
 
-_DOUBLE, _LANE, intp = ir.DoubleType(), ir.IntType(32), cgutils.intp_t
+_DOUBLE, _LANE, _KEY, intp = ir.DoubleType(), ir.IntType(32), types.uint64, cgutils.intp_t
 
 
 class Vector(types.Type):
-    def __init__(self, size: int) -> None:
-        super().__init__(f"Vector({size})")
-        self.size = size
+    """Its components are floats, or else keys for drawing several links at once."""
+
+    def __init__(self, size: int, dtype: Any = types.float64) -> None:
+        super().__init__(f"Vector({size}, {dtype})")
+        self.size, self.dtype = size, dtype
 
 
 @register_model(Vector)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(_DOUBLE, vector.size))
+        component = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(component, vector.size))
 
 
 def _packed(builder: Any, parts: Sequence[Any]) -> Any:
-    vector = ir.VectorType(_DOUBLE, len(parts))(ir.Undefined)
+    vector = ir.VectorType(parts[0].type, len(parts))(ir.Undefined)
     for lane, part in enumerate(parts):
         vector = builder.insert_element(vector, part, _LANE(lane))
     return vector
@@ -71,6 +74,12 @@ _INSTRUCTIONS: dict[Any, Callable[..., Any]] = {
     np.maximum: _extreme(">="),
     np.minimum: _extreme("<="),
 }
+_KEY_INSTRUCTIONS: dict[Any, Callable[..., Any]] = {
+    np.multiply: ir.IRBuilder.mul,
+    operator.xor: ir.IRBuilder.xor,
+    operator.rshift: ir.IRBuilder.lshr,
+    operator.gt: lambda builder, x, y: builder.zext(builder.icmp_unsigned(">", x, y), x.type),
+}
 UNARY = [operator.neg, abs, np.abs, np.exp, np.log, np.sign, np.sqrt, np.tanh]
 BINARY = [*_INSTRUCTIONS, operator.pow]
 
@@ -78,24 +87,28 @@ BINARY = [*_INSTRUCTIONS, operator.pow]
 def _componentwise(function: Callable[..., Any], *patterns: tuple[Any, ...]) -> None:
     """Teach Numba to apply `function` to each component, with numbers standing for all of them."""
 
+    instruction = (_INSTRUCTIONS | _KEY_INSTRUCTIONS).get(function)
+    dtype = _KEY if function in _KEY_INSTRUCTIONS else types.float64
+
     def result(*operands: Any) -> Vector | None:
-        sizes = {operand.size for operand in operands if isinstance(operand, Vector)}
-        if len(sizes) == 1 and all(isinstance(each, Vector | types.Number) for each in operands):
-            return Vector(sizes.pop())
-        return None
+        kinds = [operand for operand in operands if not isinstance(operand, types.Number)]
+        if not all(isinstance(kind, Vector) and kind.dtype in (dtype, _KEY) for kind in kinds):
+            return None
+        return Vector(kinds[0].size, dtype) if len({kind.size for kind in kinds}) == 1 else None
 
     def lower(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
         size = signature.return_type.size
 
         def widened(value: Any, kind: Any) -> Any:
             if isinstance(kind, Vector):
-                return value
-            number = context.cast(builder, value, kind, types.float64)
+                floats = ir.VectorType(_DOUBLE, size)
+                return value if kind.dtype == dtype else builder.uitofp(value, floats)
+            number = context.cast(builder, value, kind, dtype)
             return _shuffled(builder, _packed(builder, [number]), [0] * size)
 
         vectors = list(map(widened, operands, signature.args))
-        if function in _INSTRUCTIONS:
-            return _INSTRUCTIONS[function](builder, *vectors)
+        if instruction:
+            return instruction(builder, *vectors)
         scalar = context.get_function(function, types.float64(*[types.float64] * len(operands)))
         lanes = ([builder.extract_element(x, _LANE(c)) for x in vectors] for c in range(size))
         return _packed(builder, [scalar(builder, parts) for parts in lanes])
@@ -108,7 +121,7 @@ def _componentwise(function: Callable[..., Any], *patterns: tuple[Any, ...]) -> 
 
 for _function in UNARY:
     _componentwise(_function, (Vector,))
-for _function in BINARY:
+for _function in [*BINARY, *_KEY_INSTRUCTIONS]:
     _componentwise(_function, (Vector, Vector), (Vector, types.Number), (types.Number, Vector))
 
 
@@ -136,10 +149,10 @@ def _summed(context: Any, vector: Any) -> Any:
 @intrinsic
 def _select(context: Any, mask: Any, chosen: Any, other: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        marked = builder.fcmp_ordered("!=", arguments[0], arguments[0].type(None))
-        return builder.select(marked, *arguments[1:])
+        compare = builder.icmp_unsigned if mask.dtype == _KEY else builder.fcmp_ordered
+        return builder.select(compare("!=", arguments[0], arguments[0].type(None)), *arguments[1:])
 
-    return mask(mask, mask, mask), lower
+    return chosen(mask, chosen, chosen), lower
 
 
 @intrinsic
@@ -152,11 +165,11 @@ def _lane(context: Any, vector: Any, index: Any) -> Any:
 
 
 def _address(context: Any, builder: Any, kind: Any, arguments: Any, size: int) -> Any:
-    """Where a `Vector` of this size begins in a row of a C-ordered array."""
+    """Where a `Vector` begins in a row of a C-ordered array. A flat one has rows of its size."""
     array = context.make_array(kind)(context, builder, arguments[0])
-    width = builder.extract_value(array.shape, kind.ndim - 1)
+    width = builder.extract_value(array.shape, kind.ndim - 1) if kind.ndim > 1 else intp(size)
     first = builder.gep(array.data, [builder.mul(arguments[1], width)])
-    return builder.bitcast(first, ir.VectorType(_DOUBLE, size).as_pointer())
+    return builder.bitcast(first, context.get_value_type(Vector(size, kind.dtype)).as_pointer())
 
 
 @intrinsic
@@ -164,8 +177,8 @@ def _load(context: Any, values: Any, index: Any, form: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, values, arguments, len(form)), align=8)
 
-    if values.layout == "C" and values.dtype == types.float64:
-        return Vector(len(form))(values, types.intp, form), lower
+    if values.layout == "C" and values.dtype in (types.float64, _KEY):
+        return Vector(len(form), values.dtype)(values, types.intp, form), lower
     return None
 
 

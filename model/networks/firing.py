@@ -48,8 +48,8 @@ def link_draw(key: Key, receiver: Any, sender: Any, directed: bool) -> Key:
 
 
 @equation
-def random_factor(draw: Key, spread: float | None) -> Any:
-    """1, or if `spread` is given a uniform factor in (0, spread), independent of the firing."""
+def weigh(strength: Any, draw: Key, spread: float | None) -> Any:
+    """The strength, times a uniform factor in (0, spread) that is independent of the firing."""
     if spread is None:
-        return 1.0
-    return (np.int32(np.multiply(draw, _ODD) >> np.uint64(33)) + 0.5) * (spread * 2.0**-31)
+        return strength
+    return strength * ((np.multiply(draw, _ODD) >> np.uint64(33)) + 0.5) * (spread * 2.0**-31)

@@ -14,12 +14,12 @@ from ...agents.draws import Key, derive, exponential, uniform
 from ...agents.registers import SCRATCH, scratch
 from ...agents.vectors import put, row
 from ..kernels import kernel
-from .firing import Links, random_factor
+from .firing import Links, weigh
 
 
 class Scattered(NamedTuple):
-    order: np.ndarray
-    """The players, band by band."""
+    order: np.ndarray | None
+    """The players, band by band, unless that is their own order."""
     bands: np.ndarray
     """Where each band begins in `order`."""
     ceilings: np.ndarray
@@ -39,6 +39,7 @@ class Scattered(NamedTuple):
         order = np.argsort(classes, kind="stable").astype(np.uint32)
         kinds = classes[order[bands[:-1]]]
         ceilings = np.ascontiguousarray(table[np.ix_(kinds, kinds)])
+        order = None if (np.diff(classes) >= 0).all() else order
         return cls(order, bands, ceilings, affinity, directed, spread)
 
     @equation
@@ -50,9 +51,10 @@ class Scattered(NamedTuple):
         self, key: Key, part: int, shown: np.ndarray, sums: np.ndarray, memory: Any, form: Any
     ) -> None:
         """Σ_j G_ij shown_j for the part's receivers i."""
-        for i in self.order[self.bands[part] : self.bands[part + 1]]:
+        for place in range(self.bands[part], self.bands[part + 1]):
+            i = _player(self.order, place)
             for component in range(len(form)):
-                sums.ravel()[np.uint64(i * len(form) + component)] = 0.0
+                sums.flat[np.uint64(i * len(form) + component)] = 0.0
         _visit(self, key, part, _Summing(shown, sums, form))
 
     def links(self, key: Key, memory: Any, most: int | None) -> Links:
@@ -89,7 +91,7 @@ class _Listing(NamedTuple):
         link = self.found[0]
         if link < len(self.weights):
             self.receivers[link], self.senders[link], self.weights[link] = i, j, weight
-        self.found[0] += 1
+        self.found[0] += weight != 0
 
 
 @equation
@@ -104,31 +106,44 @@ def _visit(network: Scattered, key: Key, band: int, sink: Record) -> None:
 
 @equation
 def _visit_tile(network: Any, key: Key, near: int, far: int, flipped: bool, sink: Record) -> None:
-    rows = network.order[network.bands[near] : network.bands[near + 1]]
-    columns = network.order[network.bands[far] : network.bands[far + 1]]
-    ceiling, height, cells = network.ceilings[near, far], len(rows), len(rows) * len(columns)
+    """A batch of links goes through one short loop after another, most of which vectorise."""
+    top, left = network.bands[near], network.bands[far]
+    height, ceiling = network.bands[near + 1] - top, network.ceilings[near, far]
+    cells = height * (network.bands[far + 1] - left)
     mean_gap, per_row = -1.0 / np.log1p(-ceiling), 1.0 / height
     folded = near == far and not network.directed  # one triangle serves both directions
-    places, place, drawn = scratch(np.int64), -1, 0
+    places, weights = scratch(np.int64), scratch(np.float64)
+    receivers, senders = scratch(np.uint32), scratch(np.uint32)
+    place, drawn = -1, 0
     while place < cells:
         batch = min(int((cells - place) * ceiling) + 8, SCRATCH)
         for e in range(batch):
             places[e] = int(min(exponential(derive(key, drawn + e)) * mean_gap, cells)) + 1
         for e in range(batch):
             place += places[e]
-            if place >= cells:
-                break
-            column = int((place + 0.5) * per_row)
-            i, j = rows[np.uint64(place - column * height)], columns[np.uint64(column)]
-            if i == j or (folded and i > j):
-                continue
-            if _passes(network.affinity, i, j, ceiling, derive(~key, 2 * place)):
-                weight = random_factor(derive(~key, 2 * place + 1), network.spread)
-                if not flipped:
-                    sink.take(i, j, weight)
-                if flipped or folded:
-                    sink.take(j, i, weight)
+            places[e] = place
         drawn += batch
+        while batch and places[batch - 1] >= cells:
+            batch -= 1
+        for e in range(batch):
+            column = int((places[e] + 0.5) * per_row)
+            i = _player(network.order, top + places[e] - column * height)
+            j = _player(network.order, left + column)
+            fires = (i < j) | ((i > j) & (not folded))
+            fires &= _passes(network.affinity, i, j, ceiling, derive(~key, 2 * places[e]))
+            weights[e] = weigh(1.0 * fires, derive(~key, 2 * places[e] + 1), network.spread)
+            receivers[e], senders[e] = i, j
+        for e in range(0 if flipped else batch):
+            sink.take(receivers[e], senders[e], weights[e])
+        for e in range(batch if flipped or folded else 0):
+            sink.take(senders[e], receivers[e], weights[e])
+
+
+@equation
+def _player(order: np.ndarray | None, place: int) -> Any:
+    if order is None:
+        return np.uint32(place)
+    return order[np.uint64(place)]
 
 
 @equation

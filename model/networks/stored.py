@@ -11,7 +11,7 @@ from ...agents.draws import Key
 from ...agents.registers import SCRATCH, scratch
 from ...agents.vectors import put, row
 from ..spells import UNKNOWN, spell_chances
-from .firing import Links, link_draw, random_factor, threshold
+from .firing import Links, link_draw, threshold, weigh
 from .laws import Listed
 
 
@@ -89,7 +89,7 @@ class Stored(NamedTuple):
 
     @equation
     def weight(self, link: Any, draw: Key) -> Any:
-        return row(self.strengths, link) * random_factor(draw, self.spread)
+        return weigh(row(self.strengths, link), draw, self.spread)
 
     def links(self, key: Key, memory: np.ndarray, most: int | None) -> Links:
         stride = 1 if most is None else max(len(self.senders) // (4 * most), 1)

@@ -9,7 +9,8 @@ from scipy import stats
 
 from netgames.agents.draws import derive, replica_keys
 from netgames.model import GradientPlay, load
-from netgames.model.networks.firing import link_draw, random_factor, threshold
+from netgames.model.networks.firing import link_draw, threshold, weigh
+from netgames.model.networks.generated import Geometric, Ring, Star
 
 KEY = replica_keys(1, range(1))[0]
 RANDOM = np.random.default_rng(1)
@@ -148,7 +149,7 @@ def test_a_rare_link_has_its_probability_and_a_fair_weight():
     draws = link_draw(derive(KEY, np.arange(2_000_000)), 0, 1, True)
     fired = draws[draws > threshold(1e-3)]
     assert abs(len(fired) - 2000) < 4 * np.sqrt(2000)
-    assert abs(random_factor(fired, 1.0).mean() - 0.5) < 4 / np.sqrt(12 * len(fired))
+    assert abs(weigh(1.0, fired, 1.0).mean() - 0.5) < 4 / np.sqrt(12 * len(fired))
     assert 2**64 - 1 - int(threshold(2.0**-40)) == 2**24
 
 
@@ -172,6 +173,18 @@ def test_generated_graphs_have_the_edges_of_their_definitions():
     assert generated(kind="scale-free", players=30, attachments=3).size() == (30 - 3) * 3
     assert generated(kind="geometric", players=10, radius=1.5).size() == 45
     assert generated(kind="ring", link_probability=0).size() == 0
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4, 7, 40])
+def test_graphs_made_from_arrays_are_networkxs(size):
+    for made, theirs in (
+        (Ring(), nx.circulant_graph(size, [1])),
+        (Ring(neighbors=4), nx.circulant_graph(size, [1, 2])),
+        (Star(), nx.star_graph(size - 1)),
+        (Geometric(), nx.random_geometric_graph(size, 0.3, seed=5)),
+    ):
+        wanted = [sorted(ends) for ends in theirs.edges if ends[0] != ends[1]]
+        assert sorted(map(sorted, made.edges(size, 5).tolist())) == sorted(wanted)
 
 
 @pytest.mark.parametrize("kind", ["small-world", "scale-free", "geometric"])
