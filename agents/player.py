@@ -23,9 +23,8 @@ class Player(StagedAgent):
 
     def sense(self) -> None:
         """Equation (2): z_i = Σ_j G_ij P_jj s_j / N, over this round's graph."""
-        shown = self.model.shown
-        links = self.model.graph.edges(self.node, data="weight")
-        total = sum([weight * shown[neighbour] for _, neighbour, weight in links])
+        shown, links = self.model.shown, self.model.neighbours[self.node]
+        total = sum([link.get("weight", 1) * shown[other] for other, link in links.items()])
         self.aggregate = total * self.model.engine.world.scale[self.index]
 
     def reflect(self) -> None:

@@ -98,6 +98,8 @@ def everyone(record: Record) -> Record:
 
 # What each helper means in compiled code, where the choice is made by type.
 
+_IN_A_ROW = {"__name__": __name__, "rebuild": rebuild, "row": row}
+
 
 @overload(total, jit_options=OPTIONS, strict=False)
 def _total(x: Any) -> Any:
@@ -168,27 +170,14 @@ def _transform(matrices: Any, vectors: Any, index: Any, form: Any) -> Any:
 @overload(row, jit_options=OPTIONS, strict=False)
 def _row(values: Any, index: Any, form: Any = None) -> Any:
     if isinstance(values, types.BaseNamedTuple):
-        return lambda values, index, form=None: rebuild(values, _rows(values[:], index, form))
+        # Numba has no comprehension over a tuple, and recursion takes seconds to compile.
+        rows = "".join(f"row(values[{field}], index, form), " for field in range(len(values)))
+        return eval(f"lambda values, index, form=None: rebuild(values, ({rows}))", _IN_A_ROW)
     if not isinstance(values, types.Array):
         return lambda values, index, form=None: values
     if values.ndim == 2 and isinstance(form, types.UniTuple):
         return lambda values, index, form=None: load(values, index, form)
     return lambda values, index, form=None: values[np.uint64(index)]
-
-
-def _rows(fields: Any, index: int, form: Any) -> Any: ...
-
-
-@overload(_rows, jit_options=OPTIONS, strict=False)
-def _each_row(fields: Any, index: Any, form: Any) -> Any:
-    if len(fields) == 0:
-        return lambda fields, index, form: ()
-
-    def rows(fields: Any, index: int, form: Any) -> Any:
-        first = (row(fields[0], index, form),)  # Numba cannot unpack into a tuple display
-        return first + _rows(fields[1:], index, form)
-
-    return rows
 
 
 @overload(put, jit_options=OPTIONS, strict=False)

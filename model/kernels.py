@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any
 
 import numba
@@ -22,9 +22,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..agents import compiled, registers, vectors
+from .garbage import uncollected
 
 _compiling = threading.Lock()
-_equation: Any = None  # each kernel has its own globals, in which this is set
+_kernels: dict[Any, Any] = {}
 
 
 def kernel(equation: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
@@ -33,11 +34,11 @@ def kernel(equation: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     The kernel does not check its arguments' types again, which saves most of the cost of a call:
     keep it beside the records that it was compiled for, and ask anew when they are rebuilt.
     """
-    signature = tuple(map(_type_of, examples))
-    with _compiling:
-        entry = _compile(equation, signature).overloads.values()
-    call = next(iter(entry)).entry_point
-    return lambda *arguments: call(arguments)
+    key = equation, _shape_of(examples)
+    if key not in _kernels:
+        with _compiling:
+            _kernels[key] = _compile(equation, tuple(map(numba.typeof, examples)))
+    return next(iter(_kernels[key].overloads.values())).entry_point
 
 
 def _shape_of(value: Any) -> Any:
@@ -49,18 +50,12 @@ def _shape_of(value: Any) -> Any:
     return type(value)
 
 
-_types: dict[Any, Any] = {}
-
-
-def _type_of(value: Any) -> Any:
-    shape = _shape_of(value)
-    if shape not in _types:
-        _types[shape] = numba.typeof(value)
-    return _types[shape]
-
-
-def _entry(arguments: Any) -> Any:
-    return _equation(*_borrowed(arguments))  # pyright: ignore
+def _entry(equation: Callable[..., Any], count: int) -> Any:
+    """The equation on borrowed arguments. Inlining spares a second compilation, but bars `*`."""
+    names = [f"a{position}" for position in range(count)]
+    source = f"lambda {', '.join(names)}: equation({', '.join(f'borrowed({a})' for a in names)})"
+    known = {"equation": numba.njit(inline="always")(equation), "borrowed": _borrowed}
+    return eval(compile(source, __file__, "eval"), {"__name__": __name__, **known})
 
 
 @cache
@@ -72,12 +67,11 @@ def _compile(equation: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     stamp = hashlib.sha256(repr(signature).encode())
     for file in sorted(map(str, files)):
         stamp.update(_digest(file))
-    entry = FunctionType(_entry.__code__, globals() | {"_equation": equation})
+    entry = _entry(equation, len(signature))
     entry.__qualname__ = f"{equation.__name__}_{stamp.hexdigest()[:24]}"
     lasting = not any(getattr(record, "is_volatile", False) for record in records)
-    return numba.njit((types.Tuple(signature),), cache=lasting, nogil=True, error_model="numpy")(
-        entry
-    )
+    with uncollected():
+        return numba.njit(signature, cache=lasting, nogil=True, error_model="numpy")(entry)
 
 
 def _records(kinds: Any) -> Iterator[type]:

@@ -35,12 +35,11 @@ class Round:
             : len(self.engine.target)
         ]
 
-    def pool(self) -> None:
-        views = self.engine.own.views
-        rounds.pool(self.engine.setup, views.copy(), views, 0, len(views))
-
     def close(self) -> None:
-        if not np.square(self.engine.own.views).sum(axis=1).mean() < self.engine.setup.ceiling:
+        setup, views = self.engine.setup, self.engine.own.views
+        if setup.centralised:
+            rounds.pool(setup, views.copy(), views, 0, len(views))
+        if not np.square(views).sum(axis=1).mean() < setup.ceiling:
             self.engine.fail(self.engine.round)
 
 

@@ -8,12 +8,10 @@ import numpy as np
 from ...agents.draws import derive
 from ...agents.vectors import row
 from ..kernels import kernel
+from ..running.engine import Failure
 from ..running.threads import split, spread
 from . import rounds
 from .rounds import Setup, State, Work
-
-type Failure = tuple[int, int]
-"""The round and the replica in which a run diverged."""
 
 
 class Job(NamedTuple):

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...agents.errors import DivergenceError, InputError
-from ...agents.vectors import padded, padded_size, row
+from ...agents.errors import InputError
+from ...agents.vectors import padded, padded_size
 from .. import limits
 from ..experiments.events import Event, Situation
 from ..networks.firing import threshold
@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 _LONG_ROUND = 150_000  # in numbers stored: about 300 µs, which repays waking another thread
 _CACHED = 500_000  # numbers that are still in cache when they are read back
 _MEAN_ERROR = MEASURES.index("mean_error")
-_BUILT = ("world", "setup", "driver", "own", "played", "_checked")
 
 
 class DiffusionEngine(Engine):
     measures = MEASURES
+    built = (*Engine.built, "played")
 
     def start(self) -> None:
         world, replicas = self.world, self.experiment.replicas
@@ -37,17 +37,11 @@ class DiffusionEngine(Engine):
         views = padded(np.broadcast_to(world.start, (replicas, *world.start.shape)))
         self.state = State(views, np.zeros((replicas, agents), np.uint8))
         self.groups = Groups(replicas)
-        self.failure: DivergenceError | None = None
         self.note_played()
 
     @cached_property
     def world(self) -> World:
         return World(self.situation)
-
-    @cached_property
-    def own(self) -> State:
-        """The first replica, which is the one that a Mesa model shows."""
-        return row(self.state, 0)  # pyright: ignore[reportArgumentType]
 
     @property
     def views(self) -> np.ndarray:
@@ -105,12 +99,11 @@ class DiffusionEngine(Engine):
         return means, errors
 
     def fail(self, round: int) -> None:
-        """Stop for good, and say why."""
+        """Say why the run diverged, and stop it."""
         advice = "Try a smaller teams.step. `netgames theory` gives the largest stable one."
         if np.isnan(self.state.views).any():
             advice = "A gradient was undefined. Try another start, or a smaller teams.step."
-        self.round, self.failure = round, DivergenceError(round, advice)
-        raise self.failure
+        self.diverge(round, advice)
 
     def notes(self) -> list[str]:
         from ..theory.diffusion.stability import step_warning
@@ -135,10 +128,6 @@ class DiffusionEngine(Engine):
     def change(self, situation: Situation, event: Event) -> None:
         self.world, self.setup = self._checked
         vars(self).pop("driver", None)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Whatever is built from the situation is built again."""
-        return {name: value for name, value in vars(self).items() if name not in _BUILT}
 
     # What was played
 

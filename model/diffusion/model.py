@@ -55,7 +55,6 @@ class CompetingDiffusion(RoundsModel):
         **settings: Any,
     ) -> None:
         self._graphs: dict[str, tuple[Any, nx.DiGraph]] = {}
-        self._round: Round | None = None
         self.previous: dict[Hashable, np.ndarray] = {}
         """Each node's view at the start of the round that agents are playing."""
         self.shown: dict[Hashable, np.ndarray] = {}
@@ -73,24 +72,21 @@ class CompetingDiffusion(RoundsModel):
     def play_round(self) -> None:
         """Everyone finishes a stage before anyone starts the next, so updates are simultaneous."""
         self._round = round = Round(self.engine, self.round)
-        round.open()
-        self.teammates.do("join")
-        self.previous = self._snapshot()
-        for stage in _STAGES[self.engine.world.experiment.algorithm]:
-            self.shown = self._snapshot()
-            self.teammates.do(stage)
-        if self.engine.setup.centralised:
-            round.pool()
+        try:
+            round.open()
+            self.teammates.do("join")
+            self.previous = self._snapshot()
+            for stage in _STAGES[self.engine.world.experiment.algorithm]:
+                self.shown = self._snapshot()
+                self.teammates.do(stage)
+            round.close()
+        finally:
+            self._round = None
+        self.touch()
         self.teammates.do("step")
-        self._round = None
-        round.close()
 
     def _snapshot(self) -> dict[Hashable, np.ndarray]:
         return dict(zip(self.nodes(), self.views, strict=True))
-
-    @property
-    def mid_round(self) -> bool:
-        return self._round is not None
 
     @property
     def this_round(self) -> Round:

@@ -8,7 +8,7 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from ...agents.draws import SENDERS, derive
-from ...agents.errors import DivergenceError, InputError
+from ...agents.errors import InputError
 from ...agents.rules.turn import Turn
 from ...agents.vectors import row
 from .. import limits
@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LONG_ROUND = 2_500_000  # in pairs hashed: about 200 µs, which repays waking another thread
-_BUILT = ("world", "setup", "driver", "own", "_checked", "_played_world")
 
 
 class PlayEngine(Engine):
     measures = MEASURES
+    built = (*Engine.built, "_played_world")
 
     def start(self) -> None:
         world, replicas = self.world, self.experiment.replicas
@@ -57,7 +57,6 @@ class PlayEngine(Engine):
             attended_regret_sum=zeros(players),
             link_memory=zeros(links, kind=np.uint8) + UNKNOWN,
         )
-        self.failure: DivergenceError | None = None
         self.interpreted = getattr(world.cost, "interpreted", False)
         self.averaged_from = 0
         self._played = self.situation, self.state.link_memory
@@ -67,11 +66,6 @@ class PlayEngine(Engine):
     @cached_property
     def world(self) -> World:
         return World(self.situation)
-
-    @cached_property
-    def own(self) -> State:
-        """The first replica, which is the one that a Mesa model shows."""
-        return row(self.state, 0)  # pyright: ignore[reportArgumentType]
 
     @cached_property
     def setup(self) -> Setup:
@@ -136,7 +130,7 @@ class PlayEngine(Engine):
         return out
 
     def fail(self, round: int, replica: int) -> None:
-        """Stop for good, and say why."""
+        """Say why the run diverged, and stop it."""
         state = row(self.state, replica)  # pyright: ignore[reportArgumentType]
         advice = 'Try smaller steps (steps.kind = "constant", steps.scale) or bound the strategies.'
         if not np.isfinite(state.regret).all():
@@ -146,8 +140,7 @@ class PlayEngine(Engine):
             )
         elif self.world.conditioning.monotonicity <= 0:
             advice = "The game is not monotone: weaken the coupling or bound the strategies."
-        self.round, self.failure = round, DivergenceError(round, advice)
-        raise self.failure
+        self.diverge(round, advice)
 
     def notes(self) -> list[str]:
         notes = [*self.world.population.notes, self.world.equilibrium.note]
@@ -201,10 +194,6 @@ class PlayEngine(Engine):
         if checked or np.shape(strategy) != self.own.strategy.shape[1:]:
             strategy = self.world.roster.point("strategy", strategy)
         self.own.strategy[index] = strategy
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Whatever is built from the situation is built again."""
-        return {name: value for name, value in vars(self).items() if name not in _BUILT}
 
     # What was played
 

@@ -49,7 +49,6 @@ class GradientPlay(RoundsModel):
         **settings: Any,
     ) -> None:
         self._graph: tuple[int, nx.Graph] | None = None
-        self._round: Round | None = None
         self._shown: dict[Hashable, Any] | None = None
         super().__init__(
             experiment,
@@ -78,13 +77,9 @@ class GradientPlay(RoundsModel):
         self.players.do("step")
 
     @property
-    def mid_round(self) -> bool:
-        return self._round is not None
-
-    @property
     def shown(self) -> dict[Hashable, Any]:
         """P_jj s_j for each node: what its neighbours can sense."""
-        return self._shown or {p.node: p.strategy * p.present for p in self.players}
+        return self._shown or {p.node: _plain(p.strategy) * p.present for p in self.players}
 
     @property
     def this_round(self) -> Round:
@@ -116,6 +111,11 @@ class GradientPlay(RoundsModel):
             self._graph = self.round, graph
         return self._graph[1]
 
+    @property
+    def neighbours(self) -> dict[Hashable, dict[Hashable, dict[str, Any]]]:
+        """The live dict of dicts inside `graph`, which is several times as fast to read."""
+        return self.graph._adj  # pyright: ignore[reportAttributeAccessIssue]
+
     def apply(self, change: Mapping[str, Any]) -> None:
         super().apply(change)
         if self.round == 0:  # the graph on show is still to be played, and may have changed
@@ -140,3 +140,8 @@ class GradientPlay(RoundsModel):
         """s̄, the equilibrium now in force, or None if there is no single one."""
         strategies = self.engine.world.equilibrium.strategies
         return None if strategies is None else strategies.copy()
+
+
+def _plain(strategy: Any) -> Any:
+    """Python's own floats multiply several times as fast as NumPy's."""
+    return float(strategy) if isinstance(strategy, float) else strategy

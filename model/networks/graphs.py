@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..garbage import uncollected
+
 if TYPE_CHECKING:
     import networkx
 
@@ -30,6 +32,7 @@ def to_networkx(
         receivers, senders, weights = receivers[once], senders[once], weights[once]
     outgoing = list(graph._adj.values())
     incoming = list(graph._pred.values()) if directed else outgoing
-    for i, j, weight in zip(receivers.tolist(), senders.tolist(), weights.tolist(), strict=True):
-        outgoing[i][ids[j]] = incoming[j][ids[i]] = {"weight": weight}
+    with uncollected():
+        for i, j, weight in zip(*(x.tolist() for x in (receivers, senders, weights)), strict=True):
+            outgoing[i][ids[j]] = incoming[j][ids[i]] = {"weight": weight}
     return graph

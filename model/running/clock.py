@@ -50,6 +50,7 @@ class RoundsModel(mesa.Model):
     """The experiment's `model` key."""
     stock_class: ClassVar[type[StagedAgent]]
     agent_columns: ClassVar[tuple[str, ...]]
+    _round: Any = None  # the one that the agents are playing
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -126,7 +127,7 @@ class RoundsModel(mesa.Model):
     @property
     def mid_round(self) -> bool:
         """Whether the agents are between the stages of a round."""
-        return False
+        return self._round is not None
 
     @property
     def rounds_per_step(self) -> int:
@@ -152,7 +153,7 @@ class RoundsModel(mesa.Model):
     @property
     def engine(self) -> Any:
         """The arrays that hold the state, brought up to the clock."""
-        if self.time != self._caught_up:
+        if not self._by_agent and self.time != self._caught_up:
             self._catch_up()
         return self._engine
 

@@ -1,12 +1,14 @@
 """What a compiled driver offers to `simulate` and to the Mesa models."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 import numpy as np
 
 from ...agents.draws import replica_keys
-from ...agents.errors import InputError
+from ...agents.errors import DivergenceError, InputError
+from ...agents.vectors import row
 from ..experiments.events import Event, Situation
 from ..experiments.experiment import Experiment
 
@@ -16,12 +18,19 @@ if TYPE_CHECKING:
 BLOW_UP = 1e12
 """A run has diverged once a strategy is this many times the size of its start and its target."""
 
+type Failure = tuple[int, int]
+"""The round and the replica in which a run diverged."""
+
 
 class Engine(ABC):
     """The state of every replica of a seeded experiment, in arrays, and the means to advance it."""
 
     measures: ClassVar[tuple[str, ...]]
     """The columns of the series, in the order in which `advance` gives them."""
+    built: ClassVar[tuple[str, ...]] = ("world", "setup", "driver", "own", "_checked")
+    """What is built from the situation, and so is not pickled."""
+    state: Any
+    """A record of arrays, each by replica."""
 
     def __init__(self, experiment: Experiment, threads: int = 1) -> None:
         assert experiment.seed is not None
@@ -30,6 +39,7 @@ class Engine(ABC):
         self.round = 0
         self.keys = replica_keys(experiment.seed, range(experiment.replicas))
         self.situation = Situation(experiment)
+        self.failure: DivergenceError | None = None
         self._applied_in = -1
         self.start()
         self._rehearse_events()
@@ -58,6 +68,19 @@ class Engine(ABC):
     @abstractmethod
     def agents(self) -> "pd.DataFrame":
         """The rows of `agents.csv`: where each agent stands now, over all replicas."""
+
+    @cached_property
+    def own(self) -> Any:
+        """The state of the first replica, which is the one that a Mesa model shows."""
+        return row(self.state, 0)
+
+    def diverge(self, round: int, advice: str) -> NoReturn:
+        """Stop for good."""
+        self.round, self.failure = round, DivergenceError(round, advice)
+        raise self.failure
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in self.built}
 
     def summarise(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The means and standard errors, each (stops, measures), of what `advance` gave."""
