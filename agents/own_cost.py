@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from .compiled import Record
+from .games.callee import differenced
 from .games.search import search
-
-_WIDTH = 6e-6  # the cube root of the rounding error, at which a central difference errs least
 
 
 class OwnCost:
@@ -23,10 +22,8 @@ class OwnCost:
         return self.function(s)
 
     def gradient(self, s: Any, z: Any) -> Any:
-        widths = _WIDTH * np.maximum(np.abs(s), 1.0)
-        shifts = np.diag(widths) if np.ndim(s) else [widths]
-        rises = [self.function(s + shift) - self.function(s - shift) for shift in shifts]
-        return np.reshape(rises, np.shape(s)) / (2 * widths)
+        slopes = differenced(lambda at, *_: self.function(at.copy() if np.ndim(s) else at[0]))
+        return slopes(np.array(s, float, ndmin=1), z, 0).reshape(np.shape(s))[()]
 
     def best_response(self, s: Any, z: Any, region: Record) -> Any:
         return search(self, s, z, region)

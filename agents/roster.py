@@ -39,6 +39,8 @@ class Roster:
 
     def read(self, key: str, name: str) -> np.ndarray:
         """A column of the player table, in the roster's order. It may hold text."""
+        if self.column is None and key.endswith("membership"):
+            raise InputError(f'{key}: there is no player table to have a column "{name}".')
         if self.column is None:
             raise InputError(
                 f'{key}: "{name}" is not a number, and there is no player table with such a '

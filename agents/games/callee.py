@@ -29,6 +29,13 @@ _VALUE, _GRADIENT, _DIFFERENCES = range(3)
 _TASKS = {"value": _VALUE, "gradient": _GRADIENT, "differences": _DIFFERENCES}
 _FLOATS = types.CPointer(types.float64)
 ENTRY = types.void(types.intp, types.intp, types.CPointer(types.intp), _FLOATS, _FLOATS)
+INNER: Any = {
+    "error_model": "numpy",
+    "boundscheck": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+"""For a function that only compiled code calls. Its wrappers would take longer to build than it."""
 
 # Numba cannot unpack keywords, so the call is written out. Copies let a function change s and z.
 _CALL = """
@@ -68,7 +75,7 @@ class Callee(int):
 
 def _filler(size: int, cost: Given, gradient: Given | None, *, compiled: bool) -> Any:
     """The function that replaces each row of s with the answer to a task."""
-    prepare: Any = numba.njit(error_model="numpy", boundscheck=True) if compiled else lambda f: f
+    prepare: Any = numba.njit(**INNER) if compiled else lambda f: f
 
     def wrapped(given: Given, vector: bool) -> Any:
         function, parameters = given
@@ -87,25 +94,7 @@ def _filler(size: int, cost: Given, gradient: Given | None, *, compiled: bool) -
         )
 
     value = wrapped(cost, False)
-
-    @prepare
-    def differences(s: np.ndarray, z: np.ndarray, player: int) -> np.ndarray:
-        """Central ones, or one-sided at the edge of the cost's domain."""
-        slopes = np.empty(size)
-        for part in range(size):
-            here = s[part]
-            step = 1e-5 * (abs(here) + 0.1)
-            s[part] = here + step
-            above = value(s, z, player)
-            s[part] = here - step
-            below = value(s, z, player)
-            s[part] = here
-            slopes[part] = (above - below) / (2 * step)
-            if not abs(slopes[part]) < np.inf:
-                middle = value(s, z, player)
-                slopes[part] = (above - middle if abs(above) < np.inf else middle - below) / step
-        return slopes
-
+    differences = prepare(differenced(value))
     slope = wrapped(gradient, size > 1) if gradient else differences
 
     @prepare
@@ -119,6 +108,29 @@ def _filler(size: int, cost: Given, gradient: Given | None, *, compiled: bool) -
                 _store(s[i], differences(s[i], z[i], players[i]))
 
     return fill
+
+
+def differenced(value: Callable[..., float]) -> Callable[..., np.ndarray]:
+    """The gradient of `value(s, z, player)` in the array s, for Python or for Numba."""
+
+    def differences(s: np.ndarray, z: Any, player: int) -> np.ndarray:
+        """Central differences, or one-sided at the edge of the cost's domain."""
+        slopes = np.empty(len(s))
+        for part in range(len(s)):
+            here = s[part]
+            step = 1e-5 * (abs(here) + 0.1)
+            s[part] = here + step
+            above = value(s, z, player)
+            s[part] = here - step
+            below = value(s, z, player)
+            s[part] = here
+            slopes[part] = (above - below) / (2 * step)
+            if not abs(slopes[part]) < np.inf:
+                middle = value(s, z, player)
+                slopes[part] = (above - middle if abs(above) < np.inf else middle - below) / step
+        return slopes
+
+    return differences
 
 
 @equation

@@ -15,14 +15,13 @@ from pydantic import Field
 from ..compiled import equation
 from ..errors import InputError
 from ..formulas.runtime import compiled_as
-from ..games.callee import ENTRY, jump
+from ..games.callee import ENTRY, INNER, jump
 from ..parts import Numbers
 from ..registers import load, scratch
 from ..vectors import component
 from .game import Lineup, Risks, TeamGame
 
 _SAMPLES = 2048
-_CHECKED: dict[str, Any] = {"error_model": "numpy", "boundscheck": True}
 
 
 class StochasticGradient(TeamGame):
@@ -91,8 +90,8 @@ class Compiled(int):
                 view[part] = found[0, part]
 
         try:
-            gradient: Any = function if is_jitted(function) else numba.njit(**_CHECKED)(function)
-            fast: Any = numba.njit(**_CHECKED)(samples)
+            gradient: Any = function if is_jitted(function) else numba.njit(**INNER)(function)
+            fast: Any = numba.njit(**INNER | {"no_cpython_wrapper": False})(samples)
             with warnings.catch_warnings(action="ignore", category=NumbaWarning):
                 compiled: Any = numba.cfunc(ENTRY)(entry)
         except Exception:  # Numba has many ways to turn a function down

@@ -1,9 +1,10 @@
 """`netgames run` and `netgames compare`."""
 
+import math
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -109,9 +110,9 @@ def compare(
         write_csv(table, out / "series.csv")
         with atomic_path(out / "figure.png") as path:
             draw_comparison(results, path, title=Path(experiment).stem)
-    last = table.groupby("rule", sort=False).last()
-    shown = [name for name in ("round", "deviation", "regret", "average_regret") if name in last]
-    terminal.print(f"Seed {loaded.seed}\n{last[shown].to_string(float_format='%.4g')}")
+    last = table.groupby("rule", sort=False, as_index=False).last()
+    shown = last.filter(["rule", "round", "deviation", "regret", "average_regret"])
+    terminal.print(f"Seed {loaded.seed}\n{shown.to_string(index=False, float_format='%.4g')}")
     _say_where(list(results.values())[-1], out, stop.is_set())
     if stop.is_set():
         raise typer.Exit(INTERRUPTED)
@@ -140,18 +141,31 @@ def _export(result: "Result", expected: bool, path: Path) -> None:
 
 def _summarise(result: "Result", drew_seed: bool) -> None:
     experiment, last, terminal = result.experiment, result.series.iloc[-1], console()
-    replicas = f"{experiment.replicas:,} replica{'s' * (experiment.replicas > 1)}"
+    replicas = _count(experiment.replicas, "replica")
     terminal.print(
-        f"{len(result.agents):,} agents, {result.rounds:,} rounds, {replicas}, "
+        f"{_count(len(result.agents), 'agent')}, {_count(result.rounds, 'round')}, {replicas}, "
         f"seed {result.seed}{' (drawn at random)' * drew_seed}",
         style="bold",
     )
+
+    def shown(values: Any, name: str) -> str:
+        value, error = values[name], values[f"{name}_se"]
+        if math.isnan(value):
+            return "no equilibrium"
+        return f"{value:.5g}" + f" ± {error:.2g}" * bool(error > 1e-12 * abs(value))
+
+    steady = result.steady
+    terminal.print(f"{'':22}{'last round':<25}{'last quarter' * bool(steady)}", style="dim")
     for name in result.series.columns[1::2]:
-        error = f" ± {last[f'{name}_se']:.2g}" if experiment.replicas > 1 else ""
-        terminal.print(f"  {name:<20}{last[name]:.5g}{error}")
+        late = shown(steady, name) if name in steady else ""
+        terminal.print(f"  {name:<20}{shown(last, name):<25}{late}")
     for note in result.notes:
         if note.startswith("From round"):
             terminal.print(note, soft_wrap=True)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _say_where(result: "Result", out: Path, stopped: bool) -> None:

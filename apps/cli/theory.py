@@ -28,7 +28,9 @@ def theory(
     from ...model.experiments.loading import load
     from ...model.theory.analysis import analyse
 
-    report = analyse(load(experiment, changes(assignments)), budget=budget)
+    loaded = load(experiment, changes(assignments))
+    with console(stderr=True).status("Working out the theory"):
+        report = analyse(loaded, budget=budget)
     if as_json:
         print(json.dumps(report, allow_nan=False))
     else:
@@ -46,7 +48,7 @@ def show(title: str, report: dict[str, Any]) -> None:
         (title, heading),
         *((_words(k), v) for k, v in sections.items()),
     ):
-        if body:
+        if any(entry is not None for entry in (body.values() if isinstance(body, dict) else body)):
             terminal.print(name if body is heading else name[0].upper() + name[1:], style="bold")
             terminal.print(Padding(_render(body), (0, 0, 1, 2), expand=False))
 

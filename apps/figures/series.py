@@ -15,7 +15,7 @@ from ...model.theory.findings import Curve
 from .style import FAINT, INK, PALETTE, decibels, figure, literal
 
 _SIZE = (4.6, 4.3)
-_MOST_MARKS = 40
+_MOST_MARKS = 25
 _MOST_FOR_THEORY = 20_000  # agents; theory builds the network again, which would keep a run waiting
 
 
@@ -53,6 +53,7 @@ _PANELS = {
         Panel("Mean error", r"$\|E\tilde z\|^2$ (dB)", {"mean_error": "simulated"}, True),
     ),
 }
+_ATTENDANCE = Panel("No equilibrium to measure from", "agents present", {"present": "simulated"})
 
 
 def draw_result(result: Result, path: Path | IO[bytes], title: str = "") -> None:
@@ -63,7 +64,8 @@ def draw_result(result: Result, path: Path | IO[bytes], title: str = "") -> None
     with figure(path, 1, len(panels), _SIZE) as (sheet, axes):
         for panel, plot in zip(panels, axes, strict=True):
             for (measure, label), colour in zip(panel.lines.items(), PALETTE, strict=False):
-                _line(plot, panel, result, measure, label, colour)
+                behind = {"zorder": 1.9, "alpha": 0.6} if measure == "max_regret" else {}
+                _line(plot, panel, result, measure, color=colour, label=label, **behind)
             _predictions(plot, panel, rounds, theory)
             _finish(plot, panel, experiment, rounds[-1])
         sheet.suptitle(_heading(title, experiment), x=0.01, ha="left", fontweight="bold")
@@ -75,15 +77,19 @@ def draw_comparison(results: Mapping[str, Result], path: Path, title: str = "") 
     panels = _panels(first)
     with figure(path, 1, len(panels), _SIZE) as (sheet, axes):
         for panel, plot in zip(panels, axes, strict=True):
-            for (name, result), colour in zip(results.items(), cycle(PALETTE)):
-                _line(plot, panel, result, next(iter(panel.lines)), literal(name), colour)
+            # Two rules can make the very same moves, so later ones are dashed.
+            styles = zip(cycle(PALETTE), cycle(("-", "-", (0, (3, 3)), "-", ":")))
+            for (name, result), (colour, dashes) in zip(results.items(), styles, strict=False):
+                style = {"color": colour, "label": literal(name), "linestyle": dashes}
+                _line(plot, panel, result, next(iter(panel.lines)), **style)
             _finish(plot, panel, first.experiment, first.rounds)
         sheet.suptitle(_heading(title, first.experiment), x=0.01, ha="left", fontweight="bold")
 
 
 def _panels(result: Result) -> list[Panel]:
     panels = _PANELS[result.experiment.model]
-    return [panel for panel in panels if next(iter(panel.lines)) in result.series]
+    measured = set(result.series) - ({"mean_error"} if result.experiment.replicas < 3 else set())
+    return [panel for panel in panels if next(iter(panel.lines)) in measured] or [_ATTENDANCE]
 
 
 def _heading(title: str, experiment: Experiment) -> str:
@@ -97,14 +103,21 @@ def _scaled(panel: Panel, measure: str, values: np.ndarray) -> np.ndarray:
     return decibels(values) * (2 if measure == "mean_error" else 1)
 
 
-def _line(plot: Any, panel: Panel, result: Result, measure: str, label: str, colour: str) -> None:
+def _line(plot: Any, panel: Panel, result: Result, measure: str, **style: Any) -> None:
     rounds, mean = result.series["round"].to_numpy(), result.series[measure].to_numpy()
-    plot.plot(rounds, _scaled(panel, measure, mean), color=colour, label=label, linewidth=1.2)
+    margin = 2 * result.series[f"{measure}_se"].to_numpy()
+    if measure == "mean_error" and (lost := mean < margin).mean() > 0.05:
+        # Down here the estimate jumps between zero and its own error, which would draw a comb.
+        floor = np.median((mean + margin)[lost])
+        mean = np.where(mean > floor, mean, np.nan)
+        words = f"too small for {result.experiment.replicas:,} runs to show"
+        level = _scaled(panel, measure, floor)
+        plot.axhspan(level - 20, level, color=FAINT, alpha=0.2, linewidth=0, label=words)
+    plot.plot(rounds, _scaled(panel, measure, mean), linewidth=1.2, **style)
     if result.experiment.replicas > 1:
-        margin = 2 * result.series[f"{measure}_se"].to_numpy()
         band = np.maximum(mean - margin, mean / 4), mean + margin
         edges = (_scaled(panel, measure, edge) for edge in band)
-        plot.fill_between(rounds, *edges, color=colour, alpha=0.2, linewidth=0)
+        plot.fill_between(rounds, *edges, color=style["color"], alpha=0.2, linewidth=0)
 
 
 def _predictions(plot: Any, panel: Panel, rounds: np.ndarray, theory: Sequence[Curve]) -> None:
@@ -123,21 +136,28 @@ def _predictions(plot: Any, panel: Panel, rounds: np.ndarray, theory: Sequence[C
 
 def _finish(plot: Any, panel: Panel, experiment: Experiment, last: int) -> None:
     plot.set(title=panel.title, xlabel="round", ylabel=panel.axis)
-    if not panel.in_decibels and any(np.isfinite(line.get_ydata()).any() for line in plot.lines):
+    linear = panel.in_decibels or panel is _ATTENDANCE
+    if not any(np.isfinite(line.get_ydata()).any() for line in plot.lines) and not plot.patches:
+        plot.text(0.5, 0.5, "zero throughout", ha="center", transform=plot.transAxes)
+        plot.set_yticks([])
+    elif not linear:
         plot.set_yscale("log")
-    if panel.in_decibels or experiment.events or last < 20:
+    if linear or experiment.events or last < 20:
         plot.set_xlim(0, last)
+        plot.locator_params("x", nbins=5, integer=True)
     else:
         plot.set(xscale="log", xlim=(1, last))
     plot.xaxis.set_minor_formatter(NullFormatter())
     for number, event in enumerate(experiment.events[:_MOST_MARKS]):
         end = min(last, event.until or last) if event.every else event.round
-        marks = range(event.round, min(end, last) + 1, event.every or 1)[:_MOST_MARKS]
+        marks = range(event.round, min(end, last) + 1, event.every or 1)
+        text = literal(event.describe()[:32])
+        if len(marks) > _MOST_MARKS:
+            marks, text = marks[:1], f"{text}, every {event.every:,}"
         for round in marks:
             plot.axvline(round, color=FAINT, linewidth=0.8, zorder=0)
         if marks and number < 6:
             where = {"xycoords": ("data", "axes fraction"), "textcoords": "offset points"}
-            text = literal(event.describe()[:32])
             plot.annotate(
                 text,
                 (marks[0], 1),

@@ -34,8 +34,8 @@ def _rule_or_matrix(value: Any) -> Any:
 def _count_or_pairs(value: Any) -> Any:
     if value is None or (isinstance(value, int | float) and value >= 0 and value % 1 == 0):
         return value if value is None else int(value)
-    if not isinstance(value, list | tuple):
-        raise InputError("it must be a whole number from 0, or a list of pairs of agents.")
+    if not isinstance(value, list | tuple) or any(isinstance(pair, int | str) for pair in value):
+        raise InputError("it must be a whole number from 0, or pairs of agents such as [[0, 3]].")
     return TypeAdapter(list[tuple[Id, Id]]).validate_python(value)
 
 
@@ -96,6 +96,8 @@ class DiffusionExperiment(Experiment):
     @classmethod
     def _alike(cls, teams: Any) -> Any:
         """One table stands for `count` teams alike, in which `0`, `1`, ... hold exceptions."""
+        if isinstance(teams, int):
+            raise InputError(f"it must be tables of settings. Did you mean teams.count = {teams}?")
         if not isinstance(teams, Mapping):
             return teams
         shared = {key: v for key, v in teams.items() if not key.isdecimal() and key != "count"}

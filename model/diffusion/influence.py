@@ -13,15 +13,11 @@ from scipy.sparse import csgraph
 
 from .wiring import Wiring
 
-_SPACING = 0.3  # of the trapezoid rule in log t, whose error is about exp(−π² / spacing)
+_SPACING = 0.25  # of the trapezoid rule, whose error is about exp(−π² / spacing)
 
 
 def mean_combination(wiring: Wiring, presence: np.ndarray) -> Any:
-    """E A_i, with a row for each listener, when weights are renormalised over those heard.
-
-    A weight is a_l X_l / Σ_j a_j X_j, for independent X that are 1 if a neighbour is heard. Since
-    1 / D = ∫ exp(−t D) dt, its mean is one integral of a product over the neighbours.
-    """
+    """E A_i, with a row for each listener, when weights are renormalised over those heard."""
     listeners, weights = wiring.listeners, wiring.combination
     itself = listeners == wiring.sources
     heard = np.where(itself, 1.0, wiring.edges.chances * presence[wiring.sources])
@@ -29,15 +25,29 @@ def mean_combination(wiring: Wiring, presence: np.ndarray) -> Any:
         totals = np.bincount(listeners, weights * heard)[listeners]
         mean = weights * heard / np.where(totals > 0, totals, 1)
     else:
-        mean = np.zeros(len(weights))
-        with np.errstate(divide="ignore"):
-            up, down = np.log(heard), np.log1p(-heard)
-        for t in np.exp(np.arange(-30, np.log(40 / weights[weights > 0].min()), _SPACING)):
-            factors = np.logaddexp(down, up - t * weights)
-            others = np.bincount(listeners, factors)[listeners] - factors
-            mean += _SPACING * t * weights * np.exp(up - t * weights + others)
+        mean = _mean_weights(listeners, weights, heard)
     mean *= presence[listeners] * ~itself
     return wiring.matrix(np.where(itself, 1 - np.bincount(listeners, mean)[listeners], mean))
+
+
+def _mean_weights(listeners: np.ndarray, weights: np.ndarray, heard: np.ndarray) -> np.ndarray:
+    """The mean of a_l X_l / Σ_j a_j X_j, for independent X that are 1 if a neighbour is heard.
+
+    Since 1 / D = ∫ exp(−t D) dt, it is one integral of a product over the neighbours. Links in a
+    row that are alike, as most are on a dense graph, share their work.
+    """
+    differs = [np.diff(column, prepend=-1) != 0 for column in (listeners, weights, heard)]
+    firsts = np.flatnonzero(np.any(differs, axis=0))
+    counts = np.diff(firsts, append=len(weights))
+    listeners, weights, heard = listeners[firsts], weights[firsts], heard[firsts]
+    mean = np.zeros(len(firsts))
+    for u in np.arange(-3.5, np.log(40 / weights[weights > 0].min()), _SPACING):
+        t = np.exp(u - np.exp(-u))  # which hurries through the small t, where little happens
+        up = heard * np.exp(-np.minimum(t * weights, 600))
+        factors = up + (1 - heard)
+        product = np.exp(np.bincount(listeners, counts * np.log(factors)))
+        mean += t * (1 + np.exp(-u)) * up / factors * product[listeners]
+    return np.repeat(_SPACING * weights * mean, counts)
 
 
 def perron(matrix: Any, team_of: np.ndarray, active: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Combination weights: checked when they are given, or made from a graph by a rule."""
 
 import numpy as np
+from scipy import sparse
 
 from ...agents.errors import InputError
 
@@ -49,10 +50,10 @@ def by_rule(
     - hastings: min(1 / n_k, p_l / (p_k n_l)), whose Perron vector is the `wanted` p;
     - metropolis: the same for equal p. It is the default, or uniform on a directed graph.
     """
-    sizes, count = np.bincount(listeners, usable), len(wanted)
-    codes = (listeners * count + sources)[usable]
-    own, other, usable = listeners[links], sources[links], usable[links]
-    mutual = np.isin((other * count + own)[usable], codes).all()
+    sizes, own, other = np.bincount(listeners, usable), listeners[links], sources[links]
+    graph = sparse.csr_array((usable, (listeners, sources)), (len(wanted),) * 2)
+    usable, members = usable[links], slice(own[0], own[-1] + 1)
+    mutual = not (graph[members] > graph[:, members].T).nnz
     rule = rule or ("metropolis" if mutual else "uniform")
     if rule in ("uniform", "relative-degree"):
         return normalised(usable * (1.0 if rule == "uniform" else sizes[other]), own, other)

@@ -34,7 +34,7 @@ class Conditioning:
         """
         if self._game.linear is not None:
             return self._jacobian.monotonicity
-        count = int(np.clip(20_000 / self._game.start.size, 2, 32))
+        count = int(np.clip(20_000 / (self._game.start.size + self._game.entries / 200), 2, 32))
         with np.errstate(all="ignore"):
             return least_monotonicity(self._game, self._at, count)
 

@@ -35,7 +35,7 @@ class Equilibrium(NamedTuple):
 def solve(world: "World") -> Equilibrium:
     game = world.expected
     if not game.learners.any():
-        return Equilibrium(world.start, 0.0)
+        return Equilibrium(world.start, 0.0, "No player ever moves, so the deviation is 0.")
     with np.errstate(all="ignore"):  # trial points may overflow, or leave a formula's domain
         s = _found(game)
         if s is None:
@@ -70,14 +70,9 @@ def _found(game: ExpectedGame) -> np.ndarray | None:
             s = game.project(inside := game.start - step)
             if np.array_equal(s, inside) and np.abs(game.start).max() <= 100 * np.abs(s).max():
                 return s
-    others = game.landmarks(_tries(game, 4), game.start)
+    others = game.landmarks(game.affordable(4), game.start)
     starts = (s for s in chain([game.start], others) if np.isfinite(game.field(s)).all())
     return next((s for start in starts if (s := root(game, start)) is not None), None)
-
-
-def _tries(game: ExpectedGame, most: int) -> int:
-    work = game.start.size if game.scenarios is None else len(game.scenarios.owners)
-    return int(np.clip(20_000 / work, 2, most))
 
 
 def _uniqueness(
@@ -85,10 +80,10 @@ def _uniqueness(
 ) -> Literal["proved", "estimated", "unknown", "several"]:
     if game.linear is not None and _provably_unique(game):
         return "proved"
-    if game.linear is None and least_monotonicity(game, s, _tries(game, 6)) > 0:
+    if game.linear is None and least_monotonicity(game, s, game.affordable(6)) > 0:
         return "estimated"
     step = 0.5 / (np.abs(game.jacobian(s).eigenvalues).max() or 1.0)
-    for start in game.landmarks(_tries(game, 10), s):
+    for start in game.landmarks(game.affordable(10), s):
         other = root(game, _played(game, start, step))
         if other is not None and np.abs(other - s).max() > 1e-4 * (np.abs([s, start]).max()):
             return "several"
@@ -98,7 +93,7 @@ def _uniqueness(
 def _played(game: ExpectedGame, start: np.ndarray, step: float) -> np.ndarray:
     """Where play without noise leads. Unlike Newton's method, it leaves an unstable equilibrium."""
     s = start
-    for _ in range(10 * _tries(game, 10)):
+    for _ in range(10 * game.affordable(10)):
         s = game.project(s - step * game.field(s))
     return s if np.abs(s).max() < 1e3 * (1 + np.abs(start).max()) else start
 

@@ -1,6 +1,11 @@
-"""networkx's generators by name. The graph is made once, and each edge fires with a probability."""
+"""networkx's generators by name. The graph is made once, and each edge fires with a probability.
 
-from typing import TYPE_CHECKING, Any
+Where arrays give the very graph that networkx would, they are used, being many times faster.
+"""
+
+from random import Random
+from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from pydantic import Field
@@ -13,8 +18,8 @@ from ..experiments.inputs import PlayerTable
 from .laws import Listed
 from .network import Count, Network, Population, Probability, numbered
 
-if TYPE_CHECKING:
-    import networkx
+_in_use: WeakValueDictionary[Any, Listed] = WeakValueDictionary()
+"""So that a run's figure does not wait for the graph that the run still holds."""
 
 
 class _Generated(Network):
@@ -29,32 +34,37 @@ class _Generated(Network):
         """About how many neighbours a player will have."""
         raise NotImplementedError
 
-    def generate(self, nx: Any, size: int, seed: int) -> "networkx.Graph":
+    def edges(self, size: int, seed: int) -> np.ndarray:
+        """A row for each edge, given once."""
         raise NotImplementedError
 
     def populate(self, seed: int, table: PlayerTable | None) -> Population:
-        import networkx
-
         ids = numbered(self.players, table).ids
-        size = len(ids)
+        size, seed = len(ids), seed if self.seed is None else self.seed
+        if (law := _in_use.get((self, size, seed))) is None:
+            law = _in_use[self, size, seed] = self._law(size, seed)
+        return Population(ids, law)
+
+    def _law(self, size: int, seed: int) -> Listed:
         limits.require_memory("Generating the graph", size * (500 + 250 * self.degree(size)))
-        seed = int(generator(seed if self.seed is None else self.seed, "graph").integers(2**32))
-        try:
-            graph = self.generate(networkx, size, seed)
-        except networkx.NetworkXError:
-            raise InputError(
-                f"network.players: {size} is too few for so many neighbours."
-            ) from None
-        ends = np.fromiter(graph.edges, np.dtype((int, 2)))
-        ends = ends[ends[:, 0] != ends[:, 1]]
+        ends = self.edges(size, int(generator(seed, "graph").integers(2**32)))
         half = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(size, size))
-        law = Listed(
+        return Listed(
             weights=(half + half.T).sorted_indices(),
             chances=self.link_probability,
             directed=self.directed,
             random_weights=self.random_weights,
         )
-        return Population(ids, law)
+
+
+def _by_networkx(name: str, size: int, *settings: float, seed: int) -> np.ndarray:
+    import networkx
+
+    try:
+        graph = getattr(networkx, name)(size, *settings, seed=seed)
+    except networkx.NetworkXError:
+        raise InputError(f"network.players: {size} is too few for so many neighbours.") from None
+    return np.fromiter(graph.edges, np.dtype((int, 2)))
 
 
 class Ring(_Generated):
@@ -66,8 +76,10 @@ class Ring(_Generated):
     def degree(self, size: int) -> float:
         return min(self.neighbors, size)
 
-    def generate(self, nx: Any, size: int, seed: int) -> "networkx.Graph":
-        return nx.circulant_graph(size, range(1, min(self.neighbors, size) // 2 + 1))
+    def edges(self, size: int, seed: int) -> np.ndarray:
+        first, hops = np.indices((size, min(self.neighbors, size) // 2)).reshape(2, -1)
+        ends = np.column_stack([first, (first + hops + 1) % size])
+        return ends[(2 * (hops + 1) < size) | (2 * first < size)]  # a diameter has two ends
 
 
 class Star(_Generated):
@@ -78,8 +90,8 @@ class Star(_Generated):
     def degree(self, size: int) -> float:
         return 2
 
-    def generate(self, nx: Any, size: int, seed: int) -> "networkx.Graph":
-        return nx.star_graph(size - 1)
+    def edges(self, size: int, seed: int) -> np.ndarray:
+        return np.column_stack([np.zeros(size - 1, int), np.arange(1, size)])
 
 
 class SmallWorld(Ring):
@@ -89,8 +101,8 @@ class SmallWorld(Ring):
     neighbors: int = Field(default=4, ge=2, multiple_of=2)
     rewiring: Probability = 0.1
 
-    def generate(self, nx: Any, size: int, seed: int) -> "networkx.Graph":
-        return nx.watts_strogatz_graph(size, self.neighbors, self.rewiring, seed=seed)
+    def edges(self, size: int, seed: int) -> np.ndarray:
+        return _by_networkx("watts_strogatz_graph", size, self.neighbors, self.rewiring, seed=seed)
 
 
 class ScaleFree(_Generated):
@@ -102,8 +114,8 @@ class ScaleFree(_Generated):
     def degree(self, size: int) -> float:
         return 2 * min(self.attachments, size)
 
-    def generate(self, nx: Any, size: int, seed: int) -> "networkx.Graph":
-        return nx.barabasi_albert_graph(size, self.attachments, seed=seed)
+    def edges(self, size: int, seed: int) -> np.ndarray:
+        return _by_networkx("barabasi_albert_graph", size, self.attachments, seed=seed)
 
 
 class Geometric(_Generated):
@@ -115,5 +127,8 @@ class Geometric(_Generated):
     def degree(self, size: int) -> float:
         return size * min(np.pi * min(self.radius, 1) ** 2, 1)
 
-    def generate(self, nx: Any, size: int, seed: int) -> "networkx.Graph":
-        return nx.random_geometric_graph(size, self.radius, seed=seed)
+    def edges(self, size: int, seed: int) -> np.ndarray:
+        from scipy.spatial import KDTree
+
+        places = np.fromiter(iter(Random(seed).random, None), float, 2 * size).reshape(size, 2)
+        return KDTree(places).query_pairs(self.radius, output_type="ndarray")

@@ -28,6 +28,11 @@ class Law(ABC):
     def size(self) -> int:
         """N."""
 
+    @property
+    def entries(self) -> int:
+        """How many stored numbers a product goes through."""
+        return self.size
+
     @abstractmethod
     def product(self, chance: float, strength: float, transpose: bool = False) -> Product:
         """x ↦ M x for a vector x, where M_ij = p_ij^chance w_ij^strength on the possible links.
@@ -73,6 +78,10 @@ class Blocks(Law):
     @property
     def size(self) -> int:
         return len(self.classes)
+
+    @property
+    def entries(self) -> int:
+        return self.table.size + self.size
 
     def product(self, chance: float, strength: float, transpose: bool = False) -> Product:
         table, classes = _power(self.table.T if transpose else self.table, chance), self.classes
@@ -143,6 +152,10 @@ class Listed(Law):
     @property
     def size(self) -> int:
         return self.weights.shape[0]
+
+    @property
+    def entries(self) -> int:
+        return self.weights.nnz + self.size
 
     def matrix(self, chance: float, strength: float) -> Any:
         """The sparse matrix that `product` multiplies by."""

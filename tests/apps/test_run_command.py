@@ -54,6 +54,11 @@ def test_run_saves_its_files_and_prints_a_summary(netgames):
 
 @pytest.mark.usefixtures("no_figures")
 class TestRun:
+    def test_the_summary_has_the_steady_level_and_no_unknown_error(self, netgames):
+        printed = netgames(f"run duel {SHORT} --out out")
+        assert f"{Result.load('out').steady['squared_deviation']:.5g} ±" in printed
+        assert "nan" not in printed
+
     def test_an_unseeded_run_reruns_to_the_same_numbers_after_its_inputs_move(self, netgames):
         Path("ties.csv").write_text("source,target\n007,=1+1\n=1+1,7\n")
         Path("people.csv").write_text("id,talent\n7,1\n007,2\n=1+1,3\n")

@@ -49,3 +49,8 @@ def test_diffusion_has_both_forms_and_no_budget(capsys, cases, expected):
     assert {*wanted, "assumptions", "stable"} <= report.keys()
     assert f"{wanted['msd']['exact']:.5g}" in command(capsys, case)[1]
     assert command(capsys, case, "--budget", 2)[0] == 2
+
+
+def test_a_result_that_does_not_apply_leaves_no_empty_heading(capsys):
+    out = command(capsys, "one-link", "--set", "cross.links=0")[1]
+    assert "MSD" not in out and "No news of team A" in out

@@ -34,6 +34,7 @@ class ExpectedGame:
             start, self.learners = start[[0, 0]], self.learners[:2]
         self.network: Any = (Pair if self.paired else MeanNetwork).of(world)
         self.region, self.start = everyone(region), np.atleast_2d(start.T)
+        self.entries = 0 if self.paired else world.law.entries
         self._all_learn = bool(self.learners.all())
         form = linear_quadratic(self._cost)
         self.linear = None if form is None else everyone(form)
@@ -72,6 +73,14 @@ class ExpectedGame:
         game: Any = copy(self)
         game.linear = game.linear._replace(benefit=game.linear.benefit + incentives)
         return game
+
+    def affordable(self, most: int) -> int:
+        """How many profiles can be examined without a wait, from 2 to `most`."""
+        if self.scenarios is None:
+            work = self.start.size + len(self.start) * self.entries / 200
+        else:
+            work = len(self.scenarios.owners)
+        return int(np.clip(20_000 / work, 2, most))
 
     # The operator
 
@@ -122,7 +131,8 @@ class ExpectedGame:
 
         curvature = np.abs(own).sum(axis=1).max(axis=0)
         slope = np.sqrt(squares) * self.learners
-        return Jacobian(Linear(*map(within, itself, others)), s.shape, curvature, slope)
+        # μ is only the least at some profiles, so more digits of it would tell nothing.
+        return Jacobian(Linear(*map(within, itself, others)), s.shape, curvature, slope, 1e-4)
 
     @cached_property
     def constant_jacobian(self) -> Jacobian:

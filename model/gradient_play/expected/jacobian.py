@@ -24,6 +24,8 @@ class Jacobian:
     """Each player's largest second derivative in its own strategy."""
     slope: np.ndarray
     """The size of ∂g_i/∂z_i for each player, where g_i is its gradient."""
+    tolerance: float = 1e-11
+    """To which μ is worked out, relative to the size of the entries."""
 
     @property
     def small(self) -> bool:
@@ -47,7 +49,7 @@ class Jacobian:
         else:
             times, transposed = self.map
             doubled = lambda v: weights * times(v) + transposed(weights * v)  # noqa: E731
-            least = krylov.least_eigenvalue(doubled, self.shape) / 2
+            least = krylov.least_eigenvalue(doubled, self.shape, self.tolerance) / 2
         rounding = 1e-12 * np.max(weights * np.maximum(self.curvature, self.slope))
         return least if abs(least) > rounding else 0.0
 

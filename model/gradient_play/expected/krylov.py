@@ -69,7 +69,7 @@ def outer_eigenvalues(times: Map, shape: tuple[int, ...]) -> np.ndarray:
     return np.linalg.eigvals(small[:-1])
 
 
-def least_eigenvalue(times: Map, shape: tuple[int, ...]) -> float:
+def least_eigenvalue(times: Map, shape: tuple[int, ...], tolerance: float) -> float:
     """Of a symmetric matrix, by Lanczos's recurrence, which keeps only two vectors."""
     from scipy.linalg import eigvalsh_tridiagonal
 
@@ -85,7 +85,7 @@ def least_eigenvalue(times: Map, shape: tuple[int, ...]) -> float:
         done = not length > 1e-12 * scale or len(diagonal) == most
         if done or len(diagonal) == check:
             found = eigvalsh_tridiagonal(diagonal, beside[1:], select="i", select_range=(0, 0))[0]
-            if done or least - found <= 1e-11 * scale:
+            if done or least - found <= tolerance * scale:
                 return float(found)
             least, check = found, check + max(10, check // 4)
         beside.append(length)

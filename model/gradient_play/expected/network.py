@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 DENSE = 256
 """Up to this many unknowns, a stored matrix beats an iteration."""
+_MOST_WRITTEN = 5e6  # entries of a well-filled matrix, which multiplies many vectors at once
 
 type Map = Callable[[np.ndarray], np.ndarray]
 
@@ -26,7 +27,10 @@ class Linear(NamedTuple):
 
     @classmethod
     def of(cls, matrix: np.ndarray) -> "Linear":
-        return cls(lambda x: x @ matrix.T, lambda x: x @ matrix)
+        def by(right: np.ndarray) -> Map:  # one product, where a stack would make one for each row
+            return lambda x: (x.reshape(-1, len(right)) @ right).reshape(x.shape)
+
+        return cls(by(matrix.T), by(matrix))
 
 
 def written_out(law: Any, chance: int, strength: int) -> np.ndarray:
@@ -80,7 +84,8 @@ class MeanNetwork:
         )
 
     def _scaled(self, chance: int, strength: int, left: np.ndarray, right: np.ndarray) -> Linear:
-        if self.law.size <= DENSE:
+        size = self.law.size
+        if size <= DENSE or size**2 <= min(8 * self.law.entries, _MOST_WRITTEN):
             return Linear.of(left[:, None] * written_out(self.law, chance, strength) * right)
         forward, backward = (self.law.product(chance, strength, flip) for flip in (False, True))
         return Linear(

@@ -81,9 +81,9 @@ class Moments:
     @cached_property
     def exact(self) -> Steady:
         """With the bias, and the noise that the error itself causes. It needs `stable`."""
-        noise = self.recursion.noise_at(self.bias)
-        if self.recursion.regressors is not None:
-            noise = self._with_echoes(noise)
+        if self.recursion.regressors is None:
+            return Steady(self.bias, self.small_step.covariance)
+        noise = self._with_echoes(self.recursion.noise_at(self.bias))
         return Steady(self.bias, self._covariance(noise))
 
     def rate(self) -> float:

@@ -10,7 +10,7 @@ from . import graphs, sizes
 from .centroid import leading_order
 from .moments import Moments, Steady
 from .recursion import Recursion
-from .stability import lost_in_rounding
+from .stability import lost_in_rounding, seen_unstable
 
 if TYPE_CHECKING:
     from ...diffusion.world import World
@@ -57,12 +57,14 @@ class Performance:
             return None
         return Moments(Recursion.of(self.world))
 
-    @property
+    @cached_property
     def stable(self) -> bool | None:
         """Whether the mean-square error has one limit from every start. None is unknown."""
         world = self.world
         adrift = world.affine and world.equilibrium is None
         if graphs.fixed_weights(world) and (adrift or graphs.why_no_news(world)):
+            return False
+        if not self.obstacle and self.size > self.most_numbers and seen_unstable(world):
             return False
         return self.moments and bool(self.moments.stable)
 
@@ -95,7 +97,7 @@ class Performance:
         if self.size > self.most_numbers:
             notes.append(
                 f"The agents store {self.size:,} numbers. Past {self.most_numbers:,}, stability is "
-                "not checked and only the leading order in the step is given."
+                "not proved, and only the leading order in the step is given."
             )
         elif self.size > sizes.SEARCH:
             notes.append(

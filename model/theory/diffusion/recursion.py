@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -43,23 +43,8 @@ class Recursion:
     @classmethod
     def of(cls, world: "World") -> Self:
         """The whole network, which stores K · M numbers."""
-        own, algorithm = world.own.ravel(), world.experiment.algorithm
-        agents, dimension = world.own.shape
-
-        def on_each_coordinate(weights: np.ndarray) -> np.ndarray:
-            return np.kron(weights, np.eye(dimension))
-
-        alone = algorithm == "no-cooperation"
-        combine = on_each_coordinate(np.eye(agents) if alone else world.combination.toarray())
-        combine *= own[:, None]
-        mixing = combine + on_each_coordinate(world.inference.toarray()) * ~own[:, None]
-        steps, views = np.repeat(step_sizes(world), dimension) * own, np.eye(len(own))
-        if algorithm == "centralised":
-            mixing = combine = on_each_coordinate(np.tile(world.weights, (agents, 1))) * own
-        elif algorithm == "combine-then-adapt":
-            combine, views = views, combine + np.diag(~own)
-        start = (world.start - world.equilibrium).ravel()
-        return cls._in(world, mixing, combine * steps, views, start)
+        mixing, gain, views = (operator.toarray() for operator in operators(world))
+        return cls._in(world, mixing, gain, views, (world.start - world.equilibrium).ravel())
 
     @classmethod
     def agreed(cls, world: "World") -> Self:
@@ -131,6 +116,26 @@ class Recursion:
         traces = np.trace(weighted, axis1=1, axis2=2)[:, None, None]
         own_block = self.owned[:, :, None] & self.owned[:, None]
         return (weighted @ regressors + traces * regressors) * own_block
+
+
+def operators(world: "World") -> tuple[Any, Any, Any]:
+    """Θ, L and C of the whole network, as sparse matrices."""
+    own, algorithm = 1.0 * world.own.ravel(), world.experiment.algorithm
+    agents, dimension = world.own.shape
+    mine, others = sparse.diags_array(own), sparse.diags_array(1 - own)
+
+    def on_each_coordinate(weights: Any) -> Any:
+        return sparse.kron(weights, sparse.eye_array(dimension), "csr")
+
+    alone = algorithm == "no-cooperation"
+    combine = mine @ on_each_coordinate(sparse.eye_array(agents) if alone else world.combination)
+    mixing, views = combine + others @ on_each_coordinate(world.inference), mine + others
+    if algorithm == "centralised":
+        mixing = combine = on_each_coordinate(np.tile(world.weights, (agents, 1))) @ mine
+    elif algorithm == "combine-then-adapt":
+        combine, views = views, combine + others
+    steps = sparse.diags_array(np.repeat(step_sizes(world), dimension) * own)
+    return mixing, combine @ steps, views
 
 
 def step_sizes(world: "World") -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from . import graphs, sizes
 from .centroid import team_jacobian
+from .growth import grows_quickly, grows_slowly
 from .moments import Moments
 from .recursion import Recursion
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 _STRIDE = 2**0.5  # an unstable range of steps that is narrower than this may be passed over
 _NEGLIGIBLE = 1e-11  # a step that moves the error by less than this is lost in rounding
-_MOST_NOISE_ENTRIES = 250_000  # K · M², for the check of a large network
+_MOST_NOISE_ENTRIES = 250_000  # K · M², for the check of a large centralised team
 
 
 def largest_stable_step(world: "World") -> float:
@@ -67,27 +68,35 @@ def lost_in_rounding(world: "World") -> bool:
     return not (world.team_steps[world.owner] * pulls).min() > _NEGLIGIBLE
 
 
+def seen_unstable(world: "World") -> bool:
+    """The quick checks of a large network. One that passes them may still be unstable."""
+    dimension = world.own.shape[1]
+    with sizes.one_thread():
+        if world.experiment.algorithm != "centralised":
+            return grows_quickly(world) or grows_slowly(world)
+        small = world.own.size * dimension <= _MOST_NOISE_ENTRIES
+        return (
+            small
+            and dimension <= sizes.QUICK_SEARCH
+            and not Moments(Recursion.agreed(world)).stable
+        )
+
+
 def step_warning(world: "World") -> str:
     """What to tell a user before a run whose steps are not stable, or else nothing."""
-    size, dimension = world.own.size, world.own.shape[1]
+    size = world.own.size
     if world.equilibrium is None or not graphs.fixed_weights(world) or graphs.why_no_news(world):
         return ""  # no step would help, and the world's own notes say why
     if lost_in_rounding(world):
         return ""
     where = "" if world.affine else " near the equilibrium"
     if size > sizes.QUICK_STEADY:
-        if size * dimension > _MOST_NOISE_ENTRIES or dimension > sizes.QUICK_SEARCH:
+        if not seen_unstable(world):
             return ""
+    else:
         with sizes.one_thread():
-            if Moments(Recursion.agreed(world)).stable:
+            if Moments(Recursion.of(world)).stable:
                 return ""
-        return (
-            f"These steps would not be mean-square stable{where} even if teammates agreed at "
-            "once, so expect the error to grow. `netgames theory` says more."
-        )
-    with sizes.one_thread():
-        if Moments(Recursion.of(world)).stable:
-            return ""
     advice = "Lower teams.step. `netgames theory` says more."
     if size <= sizes.QUICK_SEARCH:
         largest = largest_stable_step(world)

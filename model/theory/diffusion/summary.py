@@ -74,6 +74,8 @@ def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]
             add("squared_deviation", "exact steady state", "exact", exact.squares.sum())
             add("fourth_moment", "Gaussian approximation", "limit", exact.fourth_moment)
             add("mean_error", "exact steady state", "exact", np.linalg.norm(exact.mean))
+        elif near := performance.small_step:
+            add("fourth_moment", "Gaussian approximation", "limit", near.fourth_moment)
     if (level := squares["small_step"]) is not None:
         add("squared_deviation", "Theorem 2", "limit", level.sum())
     elif (level := squares["leading_order"]) is not None:

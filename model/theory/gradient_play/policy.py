@@ -77,9 +77,8 @@ class Policy:
         """The fall in total activity when each player is removed, with the normaliser fixed."""
         if self._inverse is None:
             return None
-        law: Any = self.world.law
-        stored = getattr(law, "table", getattr(law, "weights", law))
-        most = int(_WORK / (len(self._s) * (stored.size + 30 * law.size)))
+        law = self.world.law
+        most = int(_WORK / (len(self._s) * (law.entries + 30 * law.size)))
         if (falls := intercentrality(self._game, self._s, self._inverse, most)) is None:
             self._note(
                 f"Constraints bind after more than {most:,} of the removals, which on a network "

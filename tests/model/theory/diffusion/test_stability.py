@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from netgames.model import load
 from netgames.model.theory.analysis import analyse, curves, predictions
 from netgames.model.theory.diffusion import sizes
 from netgames.model.theory.diffusion.moments import Moments
@@ -56,11 +57,33 @@ def test_the_warning_names_the_limit(two_teams, linear):
     assert "Nor are very small ones" in step_warning(linear([[1, 2], [2, 1]], 0.01).world())
 
 
-def test_a_large_network_is_checked_as_if_it_agreed_at_once(two_teams, monkeypatch):
+@pytest.mark.parametrize("algorithm", ["adapt-then-combine", "combine-then-adapt", "centralised"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"teams": {"size": 8, "dimension": 3}},
+        {"teams": {"size": 15}, "game": {"kind": "zero-sum", "coupling": 3.0}},
+    ],
+    ids=["noise", "lag"],
+)
+def test_a_large_networks_checks_find_the_exact_limit(settings, algorithm, monkeypatch):
+    experiment = load({"seed": 1, "rounds": 500, "algorithm": algorithm, **settings})
+    limit = largest_stable_step(experiment.world())
     monkeypatch.setattr(sizes, "QUICK_STEADY", 5)
-    limit = largest_stable_step(two_teams(algorithm="centralised").world())
-    assert step_warning(two_teams(0.99 * limit).world()) == ""
-    assert "agreed at once" in step_warning(two_teams(1.01 * limit).world())
+    assert step_warning(experiment.updated({"teams.step": 0.9 * limit}).world()) == ""
+    assert "not mean-square" in step_warning(
+        experiment.updated({"teams.step": 1.1 * limit}).world()
+    )
+
+
+def test_units_that_differ_are_not_taken_for_growth(linear, monkeypatch):
+    monkeypatch.setattr(sizes, "QUICK_STEADY", 5)
+    assert step_warning(linear([[1, 1e6], [0, 1]], 0.1).world()) == ""
+
+
+def test_a_report_past_every_limit_still_says_that_a_step_is_unstable():
+    report = analyse({"seed": 1, "teams": {"size": 1000, "step": 1.5}})
+    assert report["stable"] is False and report["msd"]["leading_order"] is None
 
 
 def test_a_centralised_team_is_a_network_that_agrees_at_once(two_teams):
