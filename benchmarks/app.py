@@ -6,12 +6,14 @@ server. Thirty browsers here would measure the browsers.
 
 import asyncio
 import json
+import os
 import re
 import shutil
 import statistics
 import struct
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -27,11 +29,19 @@ from .timing import Row, show
 
 _SIZES = {"network": [550, 620]} | {f"chart {n}": [420, 170] for n in range(3)}
 
-# When each frame was painted, in seconds.
+_NETWORK_IS_PAINTED = """() => {
+  const canvas = document.querySelector("[data-picture=network]");
+  const image = canvas?.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  return image?.data.some(Boolean);
+}"""
+
+# When each frame that shows a new round was painted, in seconds.
 _FRAME_TIMES = """async (seconds) => {
   const times = [performance.now()], caption = document.querySelector(".ng-round");
-  new MutationObserver(() => times.push(performance.now()))
-    .observe(caption, { childList: true, subtree: true });
+  let shown = caption.textContent;
+  new MutationObserver(() => {
+    if (shown !== (shown = caption.textContent)) times.push(performance.now());
+  }).observe(caption, { childList: true, subtree: true });
   await new Promise((done) => setTimeout(done, 1000 * seconds));
   return [...times, performance.now()].map((time) => time / 1000);
 }"""
@@ -47,14 +57,23 @@ _TIME_SLIDER = """(slider, position) => new Promise((done) => {
 
 
 @contextmanager
-def _server() -> Iterator[tuple[str, psutil.Process]]:
+def _server(**variables: str) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "netgames.apps.cli", "app", "--no-open", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    environment = os.environ | variables
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             address = re.findall(r"http://\S+", server.stdout.readline())[0]  # pyright: ignore
             yield address, psutil.Process(server.pid)
         finally:
             server.terminate()
+
+
+@contextmanager
+def _browser() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser.new_page().screenshot()
+        yield browser
 
 
 def _settle(server: psutil.Process) -> None:
@@ -63,27 +82,37 @@ def _settle(server: psutil.Process) -> None:
         workers = server.children()
         before = sum(worker.cpu_times().user for worker in workers)
         time.sleep(0.5)
-        if sum(worker.cpu_times().user for worker in workers) - before < 0.05:
+        used = sum(worker.cpu_times().user for worker in workers) - before
+        if used < 0.05 and all(worker.status() != psutil.STATUS_RUNNING for worker in workers):
             return
 
 
 def _open(browser: Browser, address: str) -> Page:
     page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
     page.goto(address)
-    page.get_by_text("Round 0", exact=True).wait_for()
+    page.wait_for_function(_NETWORK_IS_PAINTED, polling=50)
     return page
+
+
+def _first_picture(browser: Browser, address: str, when: str) -> tuple[Page, Row]:
+    """The browser is running, as a visitor's is, but has nothing of the page in its cache."""
+    began = time.perf_counter()
+    page = _open(browser, address)
+    seconds = time.perf_counter() - began
+    return page, Row(f"First picture, {when}", show(seconds), "3 s", seconds <= 3)
 
 
 def _press(page: Page, name: str) -> None:
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def _slider_seconds(page: Page, server: psutil.Process, label: str, positions: range) -> float:
+def _slider(page: Page, server: psutil.Process, label: str, positions: range, effect: str) -> Row:
     times = []
     for position in positions:
         _settle(server)
         times.append(page.get_by_label(label, exact=True).evaluate(_TIME_SLIDER, position))
-    return statistics.median(times)
+    measured = f"{show(max(times))} at worst, {show(statistics.median(times))} as a rule"
+    return Row(f"A slider that {effect}", measured, "200 ms", max(times) <= 0.2)
 
 
 async def _pupil(address: str, everyone: asyncio.Barrier, seconds: float) -> float:
@@ -133,10 +162,11 @@ async def _class_of(count: int, address: str) -> list[float]:
 
 
 def measure() -> Iterator[Row]:
+    with _browser() as browser:
+        yield from _first_ever_visit(browser)
     with _server() as (address, server):
         _settle(server)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        with _browser() as browser:
             yield from _in_a_browser(browser, address, server)
         rates = asyncio.run(_class_of(30, address))
         measured = (
@@ -145,20 +175,28 @@ def measure() -> Iterator[Row]:
         yield Row("Frames for 30 visitors playing the first lesson", measured, "5", min(rates) >= 5)
 
 
-def _in_a_browser(browser: Browser, address: str, server: psutil.Process) -> Iterator[Row]:
-    browser.new_page().screenshot()  # a visitor's browser is already running
-    began = time.perf_counter()
-    page = _open(browser, address)
-    seconds = time.perf_counter() - began
-    yield Row("First picture, with an empty browser cache", show(seconds), "3 s", seconds <= 3)
+def _first_ever_visit(browser: Browser) -> Iterator[Row]:
+    """The page is opened the moment that the address is printed, with no kernel on disk."""
+    with tempfile.TemporaryDirectory() as empty, _server(NUMBA_CACHE_DIR=empty) as (address, _):
+        began = time.perf_counter()
+        page, row = _first_picture(browser, address, "while the first kernel compiles")
+        yield row
+        _press(page, "Step")
+        page.get_by_text("Round 1", exact=True).wait_for(timeout=0)
+        seconds = time.perf_counter() - began
+        yield Row("First round, once that kernel has compiled", show(seconds), "", None)
 
+
+def _in_a_browser(browser: Browser, address: str, server: psutil.Process) -> Iterator[Row]:
+    page, row = _first_picture(browser, address, "with the kernels on disk")
+    yield row
     for effect in "restarts the run", "acts on the run":
-        seconds = _slider_seconds(page, server, "Coupling", range(40, 45))
-        yield Row(f"A slider that {effect}", show(seconds), "200 ms", seconds <= 0.2)
+        yield _slider(page, server, "Coupling", range(40, 45), effect)
         _press(page, "Step")
     page.close()
 
-    page = _open(browser, f"{address}/?lesson=regret&network.players=1000")
+    page = _open(browser, f"{address}/?lesson=regret")
+    yield _slider(page, server, "Players", range(8, 13), "restarts with 100 to 1,000 players")
     _settle(server)
     _press(page, "Play")
     rate = (len(page.evaluate(_FRAME_TIMES, 5)) - 2) / 5

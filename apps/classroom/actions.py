@@ -22,6 +22,8 @@ def act(visit: Visit, name: str, value: Any = "", content: bytes = b"") -> None:
     """`name` is an action or a control's dotted key, and `content` an uploaded file."""
     if name not in _LEAVE_THE_MESSAGE:
         visit.message = None
+    if name not in ("click", "inspect"):
+        visit.linking = None
     with visit.reporting():
         _act(visit, name, value, content)
 
@@ -56,9 +58,13 @@ def _act(visit: Visit, name: str, value: Any, content: bytes) -> None:
         case "axis":
             visit.axis = _one_of(AXES, value)
         case "click":
-            visit.chosen = place(scene, *visit.network_size).nearest(*map(float, value))
+            visit.choose(place(scene, *visit.network_size).nearest(*map(float, value)))
         case "inspect":
-            visit.chosen = None if value == "" else _agent(visit, value)
+            visit.choose(None if value == "" else _agent(visit, value))
+        case "cut" | "add":
+            visit.chosen, visit.linking = _agent(visit, value), name
+        case "restart steps":
+            visit.apply({"restart_steps": True, "label": "steps restart"})
         case "presence":
             visit.toggle_presence(_agent(visit, value))
         case "take over":

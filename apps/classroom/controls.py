@@ -10,7 +10,9 @@ import numpy as np
 
 from ...agents.errors import InputError
 from ...agents.parts import Part
+from ...model.experiments.events import Event
 from ...model.experiments.experiment import Experiment
+from ...model.experiments.keys import flatten
 from . import limits
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
@@ -144,7 +146,18 @@ def with_values(base: Experiment, values: Mapping[str, Any]) -> tuple[Experiment
                     changes |= CONTROLS[key].changes(values[key])
         experiment = experiment.updated(changes)
     experiment = resized(experiment, _headcount(base), _headcount(experiment))
-    return experiment, used
+    events = [event for event in base.events if _still_fits(event, base, experiment)]
+    return experiment.updated({"events": events} if len(events) < len(base.events) else {}), used
+
+
+def _still_fits(event: Event, base: Experiment, experiment: Experiment) -> bool:
+    """Not if it names agents who may be gone, or a setting of a part that has been replaced."""
+    parts = {key.partition(".")[0] for key in event.set}
+    if event.leave or event.rejoin or event.cut or event.add or event.hold or event.release:
+        parts.add("network")
+        if (_headcount(experiment) or 0) < (_headcount(base) or 0):
+            return False
+    return all(lookup(base, f"{p}.kind") == lookup(experiment, f"{p}.kind") for p in parts)
 
 
 def _headcount(experiment: Experiment) -> int | None:
@@ -163,7 +176,7 @@ def resized(experiment: Experiment, before: int | None, after: int | None) -> Ex
     settings = {"start": experiment.start}
     for name in ("game", "participation", "strategies"):
         if (part := lookup(experiment, name)) is not ABSENT:
-            settings |= {f"{name}.{key}": value for key, value in part.given().items()}
+            settings |= flatten(part.given(), f"{name}.")
     rows = np.arange(after) * before // after
     listed = (key for key, value in settings.items() if np.shape(value)[:1] == (before,))
     return experiment.updated({key: np.asarray(settings[key])[rows] for key in listed})

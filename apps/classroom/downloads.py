@@ -31,11 +31,12 @@ def download(visit: Visit, kind: str) -> tuple[str, bytes]:
         return _bundle(name, to_files(experiment))
     if not run.round:
         raise InputError("Play a few rounds first.")
-    if kind == "series":
-        return f"{name}-series.csv", csv_bytes(_series(visit))
     series = _series(visit)
+    if kind == "series":
+        return f"{name}-series.csv", csv_bytes(series)
+    series = series.assign(**{f"{measure}_se": np.nan for measure in run.history.measures[1:]})
     result = Result(experiment, series, series.head(0), {}, [])
-    return f"{name}.png", visit.theorists.submit(jobs.draw_figure, result, name).result()
+    return f"{name}.png", visit.staff.theorist.submit(jobs.draw_figure, result, name).result()
 
 
 def _series(visit: Visit) -> "pd.DataFrame":

@@ -1,11 +1,14 @@
-"""Sliders, menus and boxes, as the data that browser/fields.vue shows."""
+"""Sliders, menus, boxes and buttons, as the data that browser/fields.vue shows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from ...model.experiments.experiment import Experiment
+from . import limits
 from .controls import CONTROLS, Control, lookup, spell
 from .drawing.sketch import number
+from .visit import Visit
 
 type Field = dict[str, Any]
 
@@ -29,6 +32,42 @@ def menu(key: str, label: str, options: Mapping[str, str], value: str, **more: A
 
 def box(key: str, label: str, value: str, **more: Any) -> Field:
     return {"kind": "box", "key": key, "label": label, "value": value} | more
+
+
+def button(key: str, label: str, value: str = "", **more: Any) -> Field:
+    return {"kind": "button", "key": key, "label": label, "value": value} | more
+
+
+def restoring(visit: Visit) -> list[Field]:
+    """The way back, once there is something to undo."""
+    changed = visit.values or visit.upload
+    return [button("lesson", "Restore the original settings", visit.lesson.name)] * bool(changed)
+
+
+def settings_of(visit: Visit) -> list[Field]:
+    """Every control that suits the run, under headings."""
+    listed = []
+    for section, keys in groupby(CONTROLS, lambda key: CONTROLS[key].section):
+        if found := fields_of(visit.run.settings, keys) + _extras(visit, section):
+            listed += [found[0] | {"heading": section}, *found[1:]]
+    return listed + restoring(visit)
+
+
+def _extras(visit: Visit, section: str) -> list[Field]:
+    """What gradient play offers beside its settings."""
+    if visit.base.model != "gradient-play":
+        return []
+    if section == "Network":
+        formats = "An edge list or matrix (CSV, xlsx), GraphML, GEXF, GML, Pajek or MatrixMarket."
+        upload = {"kind": "file", "key": "upload", "label": "Upload a network", "help": formats}
+        words = 'Where the file leaves doubt, such as sheet = "2020", directed = true.'
+        options = box("reading options", "Reading options", visit.reading_options, help=words)
+        upload |= {"limit": limits.UPLOAD_BYTES, "restarts": True}
+        return [upload, options] if visit.upload else [upload]
+    if section == "Learning" and lookup(visit.run.settings, "steps.kind") != "constant":
+        words = "They become as large as in round 0, and shrink again."
+        return [button("restart steps", "Restart the steps", help=words)]
+    return []
 
 
 def fields_of(experiment: Experiment, keys: Iterable[str]) -> list[Field]:

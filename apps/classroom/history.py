@@ -55,7 +55,10 @@ class History:
         return self._table[: self._count, self.measures.index(measure)]
 
     def smoothed(self, measure: str) -> np.ndarray:
-        """The mean of the rows around each. The window widens with time, and spans no event."""
+        """The mean of the rows around each. The window widens with time, and spans no event.
+
+        A line that has long ceased to turn has no noise to remove, and its mean would only bend it.
+        """
         values, rows = np.nan_to_num(self.column(measure)), np.arange(self._count)
         edges = np.r_[0, self.rounds.searchsorted(self._marks, "right"), self._count]
         spell = edges.searchsorted(rows, "right")
@@ -63,7 +66,9 @@ class History:
         starts, ends = rows - reach, np.minimum(rows + reach + 1, edges[spell])
         # Differences of running sums would lose the small values that follow large ones.
         sums = np.add.reduceat(np.append(values, 0), np.column_stack([starts, ends]).ravel())
-        return sums[::2] / (ends - starts)
+        turns = np.r_[0, 0, np.cumsum(np.diff(np.sign(np.diff(values))) != 0)]
+        is_noisy = turns[ends - 1] > turns[(edges[spell - 1] + rows) // 2]
+        return np.where(is_noisy, sums[::2] / (ends - starts), values)
 
     def traces(self) -> list[np.ndarray]:
         """The followed strategies and their targets, each with a column for each strategy."""

@@ -71,12 +71,22 @@ def study(experiment: Experiment, horizon: int) -> Findings:
 def _study(pickled: bytes) -> Findings:
     experiment = pickle.loads(pickled)
     rounds = np.unique(np.append(0, np.geomspace(1, experiment.rounds, 300).round())).astype(int)
-    if experiment.model == "gradient-play":  # whose engine would compile before it answered
-        notes = [note for note in [experiment.world().equilibrium.note] if note]
-    else:
-        notes = experiment.engine().notes()
     curves = analysis.curves(experiment, rounds)
-    return Findings(analysis.assumptions(experiment), rounds, curves, notes)
+    return Findings(analysis.assumptions(experiment), rounds, curves, _caveats(experiment))
+
+
+def _caveats(experiment: Any) -> list[str]:
+    """Why the charts lack an equilibrium or a prediction, if they do."""
+    from ...model.theory.diffusion.performance import Performance
+    from ...model.theory.gradient_play.moments import why_no_moments
+
+    world = experiment.world()
+    if experiment.model == "gradient-play":
+        reason = why_no_moments(world, limits.PLAYERS)
+        notes = [world.equilibrium.note, reason and f"There is no expected curve. {reason}"]
+    else:
+        notes = [*experiment.engine().notes(), Performance(world).obstacle]
+    return [note for note in notes if note]
 
 
 def advise(situation: Situation, budget: float) -> dict[str, Any]:

@@ -3,18 +3,17 @@
 # pyright: reportPrivateImportUsage=false
 
 from collections.abc import Callable
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 import reacton.core
 import solara
 
-from . import actions, limits, panels, plots
-from .controls import CONTROLS, SPEEDS, spell
+from . import actions, panels, plots
+from .controls import SPEEDS, spell
 from .downloads import download
 from .drawing.network import legend
-from .fields import Field, box, fields_of, menu, scale, slider
+from .fields import Field, fields_of, menu, restoring, scale, settings_of, slider
 from .projector import Projector
 from .visit import Visit
 
@@ -74,7 +73,7 @@ def Page(visit: Visit) -> solara.Element:
     def fields(*listed: Field) -> solara.Element:
         return Fields(fields=list(listed), actions=done, event_act=act)
 
-    scene, served = visit.run.scene, visit.theorists.shared
+    scene, served = visit.run.scene, visit.staff.shared
     speed = slider("speed", "Speed", scale(SPEEDS, " rounds/s"), spell(visit.speed))
     pin = {"action": ["pin", ""], "label": "Unpin" if visit.pinned else "Pin this run"}
     bar = _box(
@@ -135,13 +134,13 @@ def _panel(visit: Visit, fields: Callable[..., Any], act: Act, tell: Callable) -
         case "Lesson":
             text = script.model_dump(include={"title", "question", "setting", "attempt"})
             text["attempt"] = text["attempt"] or [_FIRST_STEPS]
-            shown = [field | {"help": ""} for field in fields_of(settings, script.controls)]
+            shown = fields_of(settings, script.controls)
             folded = [{"folded": script.explanation.split("\n\n")}] if script.explanation else []
             explanation = Report(blocks=folded, event_act=act).key(visit.lesson.name)
-            return [LessonText(lesson=text), fields(*shown), explanation]
+            return [LessonText(lesson=text), fields(*shown, *restoring(visit)), explanation]
         case "Settings":
             note = "A control marked ↺ starts the run again. The others act on it as it plays."
-            return [Report(blocks=[{"note": note}], event_act=act), fields(*_settings(visit))]
+            return [Report(blocks=[{"note": note}], event_act=act), fields(*settings_of(visit))]
         case "Theory":
             return [Report(blocks=panels.assumptions(visit), event_act=act)]
         case "Policy":
@@ -150,26 +149,7 @@ def _panel(visit: Visit, fields: Callable[..., Any], act: Act, tell: Callable) -
             report = Report(blocks=panels.policy(visit), event_act=act)
             asked = [budget | {"help": words}] if visit.theory.policy.answer else []
             return [report, fields(*asked)]
-    return [Sharing(visit, visit.query, tell)]
-
-
-def _settings(visit: Visit) -> list[Field]:
-    listed = []
-    for section, keys in groupby(CONTROLS, lambda key: CONTROLS[key].section):
-        found = fields_of(visit.run.settings, keys)
-        if section == "Network" and visit.base.model == "gradient-play":
-            formats = (
-                "An edge list or matrix (CSV, xlsx), GraphML, GEXF, GML, Pajek or MatrixMarket."
-            )
-            upload = {"kind": "file", "key": "upload", "label": "Upload a network", "help": formats}
-            found.append(upload | {"limit": limits.UPLOAD_BYTES, "restarts": True})
-            if visit.upload:
-                words = 'Where the file leaves doubt, such as sheet = "2020", directed = true.'
-                found.append(
-                    box("reading options", "Reading options", visit.reading_options, help=words)
-                )
-        listed += [field | {"heading": section} for field in found[:1]] + found[1:]
-    return listed
+    return [Sharing(visit, visit.query if visit.staff.shared else "", tell)]
 
 
 @solara.component
@@ -185,8 +165,7 @@ def Sharing(visit: Visit, query: str, tell: Callable[[bool], None]) -> solara.El
     note = "It restores the settings, and starts from round 0."
     if visit.base is not visit.lesson.experiment:
         note = "A link cannot carry an uploaded network. The experiment's download does."
-    served = visit.theorists.shared
-    return Share(query=query if served else "", note=note, file=file, event_fetch=fetch)
+    return Share(query=query, note=note, file=file, event_fetch=fetch)
 
 
 @solara.component

@@ -27,11 +27,12 @@ def assumptions(visit: Visit) -> list[Block]:
     spell = visit.theory.spells[-1] if visit.theory.spells else None
     if spell is None or spell.inquiry.answer is None:
         return _unanswered(spell.inquiry if spell else visit.theory.policy)
+    stated = visit.base.model == "gradient-play"  # whose details give their own numbers
     blocks: list[Block] = [
         {
             "title": found.name,
             "verdict": found.verdict,
-            "value": "" if found.value is None else number(found.value),
+            "value": "" if found.value is None or stated else number(found.value),
             "note": found.detail,
         }
         for found in spell.inquiry.answer.assumptions
@@ -95,15 +96,19 @@ def inspection(visit: Visit, agent: int) -> dict[str, Any]:
     neighbours = "Pause to see whom it hears."
     if (heard := visit.heard()) is not None:
         listed = ", ".join(scene.labels[int(other)][:24] for other in heard[:8]) or "nobody"
-        neighbours = f"Hears {listed}" + f" and {len(heard) - 8} more" * (len(heard) > 8)
+        verb = "Hears" if scene.present()[agent] else "Would hear"
+        neighbours = f"{verb} {listed}" + f" and {len(heard) - 8} more" * (len(heard) > 8)
+    if visit.linking:
+        neighbours = f"To {visit.linking} a link, click the agent at its other end."
     label, contest = scene.labels[agent], run.contest
-    buttons = [("presence", "Return" if label in scene.engine.situation.away else "Remove")]
+    presence = "Return" if label in scene.engine.situation.away else "Remove"
+    buttons = [("presence", presence), ("cut", "Cut a link"), ("add", "Add a link")]
     facts, score = scene.facts(agent), ""
     if contest and contest.agent == agent:
         buttons.insert(0, ("hand back", "Hand back"))
         yours, theirs = contest.scores(scene.engine)
-        leader = "You lead." if yours < theirs else "It leads." if yours > theirs else ""
-        score = f"Your mean regret: {number(yours)}. The learner's: {number(theirs)}. {leader}"
+        leader = "You lead." if yours < theirs else "The learner leads." if yours > theirs else ""
+        score = f"Mean regret: you {number(yours)}, the learner {number(theirs)}. {leader}"
         if run.round == contest.began:
             score = "Press Play, and try to have less regret than the learner would."
     elif scene.playable(agent, run.reach):
@@ -114,6 +119,7 @@ def inspection(visit: Visit, agent: int) -> dict[str, Any]:
         "absent": not scene.present()[agent],
         "facts": facts,
         "neighbours": neighbours,
+        "linking": visit.linking,
         "buttons": buttons,
         "score": score,
         "legend": scene.cost_chart(agent, run.reach).legend(),

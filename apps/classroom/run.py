@@ -112,7 +112,8 @@ class Run:
         low, high = min(np.nanmin(shown), self._seen[0]), max(np.nanmax(shown), self._seen[1])
         self._seen = low, high
         unit = 10 ** np.floor(np.log10(high - low or abs(high) or 1)) / 2
-        self.reach = np.floor(low / unit) * unit, (np.floor(high / unit) + 1) * unit
+        first = np.floor(low / unit)
+        self.reach = first * unit, max(np.ceil(high / unit), first + 1) * unit
 
     def play(self, rounds: int, seconds: float = np.inf) -> None:
         """Play so many rounds, or as many as there is time for."""

@@ -19,15 +19,14 @@ _MOST_SPELLS = 20
 class Inquiry:
     """One question to a worker. The last answer stands until the next one arrives."""
 
-    def __init__(self, workers: Inline) -> None:
-        self.workers = workers
+    def __init__(self) -> None:
         self.future: Future | None = None
         self.answer: Any = None
         self.error: BaseException | None = None
 
-    def ask(self, job: Any, *arguments: Any) -> None:
+    def ask(self, worker: Inline, job: Any, *arguments: Any) -> None:
         self.cancel()
-        self.future = self.workers.submit(job, *arguments)
+        self.future = worker.submit(job, *arguments)
 
     def cancel(self) -> None:
         if self.future:
@@ -59,10 +58,10 @@ class Spell:
 
 
 class Theory:
-    def __init__(self, run: Run, workers: Inline) -> None:
-        self.run, self.workers = run, workers
+    def __init__(self, run: Run, theorist: Inline) -> None:
+        self.run, self.theorist = run, theorist
         self.spells: list[Spell] = []
-        self.policy = Inquiry(workers)
+        self.policy = Inquiry()
         self._advised: Any = None
 
     @property
@@ -85,7 +84,7 @@ class Theory:
             for spell in self.spells[1:]:
                 spell.inquiry.cancel()
             start = max((round for round, _ in run.marks()), default=0)
-            self.spells.append(Spell(start, situation, Inquiry(self.workers)))
+            self.spells.append(Spell(start, situation, Inquiry()))
             del self.spells[:-_MOST_SPELLS]
         spell = self.spells[-1]
         horizon = 2 if spell.start else spell.horizon or _FIRST_HORIZON
@@ -93,10 +92,10 @@ class Theory:
             horizon *= 10
         if horizon != spell.horizon:
             spell.horizon = horizon
-            spell.inquiry.ask(jobs.study, situation.experiment, horizon)
+            spell.inquiry.ask(self.theorist, jobs.study, situation.experiment, horizon)
         if budget is not None and self._advised != (spell.inquiry, budget):
             self._advised = spell.inquiry, budget
-            self.policy.ask(jobs.advise, situation, budget)
+            self.policy.ask(self.theorist, jobs.advise, situation, budget)
         return sum(inquiry.arrived() for inquiry in self.inquiries) > 0 or news
 
     def curves(self, measure: str, last: float) -> list[tuple[np.ndarray, Curve]]:

@@ -19,7 +19,7 @@ from .history import History
 from .lessons import Lesson
 from .run import Builder, Contest, Run, build
 from .theory import Inquiry, Theory
-from .workers import Inline, UncompiledError, without_compiling
+from .workers import Inline, Staff, UncompiledError, without_compiling
 
 
 class Message(NamedTuple):
@@ -28,7 +28,7 @@ class Message(NamedTuple):
 
 
 class Visit:
-    """`compilers` and `theorists` take the slow work. A notebook brings its own `model`."""
+    """The `staff` take the slow work. A notebook brings its own `model`."""
 
     run: Run
     theory: Theory
@@ -38,22 +38,18 @@ class Visit:
         lessons: dict[str, Lesson],
         query: str = "",
         *,
-        compilers: Inline | None = None,
-        theorists: Inline | None = None,
+        staff: Staff | None = None,
         model: RoundsModel | None = None,
         builder: Builder = build,
     ) -> None:
-        self.lessons, self.builder = lessons, builder
-        self.theorists = theorists or Inline()
-        self.preparation = Inquiry(compilers or Inline())
+        self.lessons, self.builder, self.staff = lessons, builder, staff or Staff()
+        self.preparation = Inquiry()
         self._when_prepared: Callable[[Any], object] = lambda _: None
         self.message: Message | None = None
         self.playing = False
         self.budget = 1.0
         self.network_size = (600.0, 600.0)
         """In pixels, as it was last drawn."""
-        self.upload: Source | None = None
-        self.reading_options = ""
         self._enter(next(iter(lessons.values())))
         if model:
             self._begin(Run(model), self.base, {})
@@ -105,7 +101,10 @@ class Visit:
         self.axis = lesson.script.axis or usual
         self.pinned: History | None = None
         self.chosen: int | None = None
-        self.upload = None
+        self.linking: str | None = None
+        """Either "cut" or "add", while the other end of the chosen agent's link is being picked."""
+        self.upload: Source | None = None
+        self.reading_options = ""
 
     @property
     def query(self) -> str:
@@ -151,7 +150,7 @@ class Visit:
             self._restart(uploads.played_on(self.lesson.experiment, upload, stated), kept)
             self.message = Message(f"{description} {uploads.NOTE}")
 
-        self._prepare(play_on_it, jobs.inspect_upload, upload, stated)
+        self._prepare(play_on_it, self.staff.examiner, jobs.inspect_upload, upload, stated)
 
     def _restart(self, base: Experiment, values: dict[str, Any], tried: bool = False) -> None:
         """If the settings are refused, the run is as it was."""
@@ -162,11 +161,11 @@ class Visit:
 
         def begin_when_compiled() -> None:
             try:
-                with without_compiling(self.preparation.workers.shared):
+                with without_compiling(self.staff.shared):
                     begin()
             except UncompiledError:
                 self._begin(Run(experiment), base, values)
-                self._prepare(begin, jobs.rehearse, experiment)
+                self._prepare(begin, self.staff.compiler, jobs.rehearse, experiment)
 
         if tried or (not values and base is self.lesson.experiment):
             begin_when_compiled()
@@ -175,10 +174,13 @@ class Visit:
 
     def _after_trial(self, experiment: Experiment, then: Callable[[], None]) -> None:
         """On a shared server, a worker first shows that a typed cost is quick enough."""
-        if self.preparation.workers.shared:
-            limits.require_few_bursts(experiment)
+        if self.staff.shared:
+            if isinstance(lookup(experiment, "network.mean_outage"), float):
+                limits.require_few_links(experiment, "Link outages")
             if lookup(experiment, "game.kind") == "formula":
-                self._prepare(lambda _: then(), jobs.rehearse, experiment, True)
+                self._prepare(
+                    lambda _: then(), self.staff.examiner, jobs.rehearse, experiment, True
+                )
                 return
         then()
 
@@ -188,7 +190,7 @@ class Visit:
             if run.scene.labels != self.run.scene.labels:
                 self.chosen = None
         self.run, self.base, self.values = run, base, values
-        self.theory = Theory(run, self.theorists)
+        self.theory = Theory(run, self.staff.theorist)
         self.has_diverged = False
 
     # Waiting for a worker
@@ -197,9 +199,9 @@ class Visit:
     def is_preparing(self) -> bool:
         return self.preparation.future is not None
 
-    def _prepare(self, then: Callable[[Any], None], job: Any, *arguments: Any) -> None:
+    def _prepare(self, then: Callable[[Any], None], worker: Inline, *job: Any) -> None:
         self._when_prepared = then
-        self.preparation.ask(job, *arguments)
+        self.preparation.ask(worker, *job)
         self._go_on_if_prepared()
 
     def _go_on_if_prepared(self) -> bool:
@@ -245,10 +247,11 @@ class Visit:
             raise InputError("Wait a moment." if self.is_preparing else "Press Reset first.")
         self.run.apply(change)
         try:
-            with without_compiling(self.preparation.workers.shared):
+            with without_compiling(self.staff.shared):
                 self.run.look()
         except UncompiledError:
-            self._prepare(lambda _: self.run.look(), jobs.rehearse, self.run.experiment)
+            compiler, experiment = self.staff.compiler, self.run.experiment
+            self._prepare(lambda _: self.run.look(), compiler, jobs.rehearse, experiment)
 
     def heard(self) -> np.ndarray | None:
         """Whom the chosen agent heard. In a crowd, finding out is too slow for every frame."""
@@ -269,6 +272,16 @@ class Visit:
         away = label in self.run.scene.engine.situation.away
         action, words = ("rejoin", "returns") if away else ("leave", "leaves")
         self.apply({action: [label], "label": f"{label} {words}"})
+
+    def choose(self, agent: int | None) -> None:
+        """Inspect an agent, unless it is the other end of a link that is being cut or added."""
+        edit, self.linking = self.linking, None
+        if edit is None or agent is None or self.chosen in (None, agent):
+            self.chosen = agent
+            return
+        limits.require_few_links(self.run.settings, "Edits")
+        ends = [self.run.scene.labels[row] for row in (self.chosen, agent)]
+        self.apply({edit: [ends], "label": f"{edit} {ends[0]}–{ends[1]}"})
 
     def take_over(self, agent: int, strategy: float) -> None:
         """Hold a player at the visitor's strategy."""

@@ -6,11 +6,13 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from multiprocessing.pool import Pool
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
+import psutil
 from numba.core import event
 
 from ...agents.errors import InputError
@@ -20,44 +22,58 @@ from . import limits
 class Inline:
     """Does each job at once. It suits a notebook, which has one user and their own classes."""
 
-    shared = False
-
     def submit(self, job: Callable[..., Any], *arguments: Any) -> Future:
         future = Future()
         _settle(future, job, *arguments)
         return future
 
 
-class Workers(Inline):
-    """Processes that start on demand. One that outlasts its job's time is replaced."""
+class Worker(Inline):
+    """A process that starts on demand, and is replaced if it dies or a job outlasts `seconds`.
 
-    shared = True
+    They are seconds of processor time, so that a busy computer only makes a job late.
+    """
 
-    def __init__(self, count: int, seconds: float = limits.JOB_SECONDS) -> None:
-        self._queue: SimpleQueue = SimpleQueue()
+    def __init__(self, seconds: float = limits.JOB_SECONDS) -> None:
         self.seconds = seconds
-        for _ in range(count):
-            threading.Thread(target=self._serve, daemon=True).start()
+        self._queue: SimpleQueue = SimpleQueue()
+        self._pool: Pool | None = None
+        threading.Thread(target=self._serve, daemon=True).start()
 
     def submit(self, job: Callable[..., Any], *arguments: Any) -> Future:
         self._queue.put((future := Future(), job, arguments))
         return future
 
     def _serve(self) -> None:
-        pools = []
-
-        def remotely(job: Callable[..., Any], arguments: tuple) -> Any:
-            if not pools:
-                pools.append(multiprocessing.get_context("spawn").Pool(1, _stand_back))
-            try:
-                return pools[0].apply_async(job, arguments).get(self.seconds)
-            except multiprocessing.TimeoutError:
-                pools.pop().terminate()
-                raise InputError("That took too long. Try something smaller or simpler.") from None
-
         while True:
             future, job, arguments = self._queue.get()
-            _settle(future, remotely, job, arguments)
+            _settle(future, self._remotely, job, arguments)
+
+    def _remotely(self, job: Callable[..., Any], arguments: tuple) -> Any:
+        self._pool = self._pool or multiprocessing.get_context("spawn").Pool(1, _stand_back)
+        process = psutil.Process(self._pool.apply(os.getpid))
+        deadline = sum(process.cpu_times()[:2]) + self.seconds
+        result = self._pool.apply_async(job, arguments)
+        with suppress(psutil.NoSuchProcess):
+            while not result.ready() and sum(process.cpu_times()[:2]) < deadline:
+                result.wait(0.1)
+        if result.ready():
+            return result.get()
+        self._pool.terminate()
+        self._pool = None
+        raise InputError("That was too much work. Try something smaller or simpler.")
+
+
+class Staff(NamedTuple):
+    """Who does which slow work. By default, the caller does it all."""
+
+    compiler: Inline = Inline()
+    """There is only one, so that no kernel is compiled twice."""
+    examiner: Inline = Inline()
+    """Tries out what visitors type or upload, which so holds up nobody's lesson."""
+    theorist: Inline = Inline()
+    shared: bool = False
+    """Whether there are other visitors to think of."""
 
 
 def _settle(future: Future, job: Callable[..., Any], *arguments: Any) -> None:

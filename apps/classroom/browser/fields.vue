@@ -3,7 +3,7 @@
     <template v-for="field in fields" :key="field.key">
       <h2 v-if="field.heading" class="ng-eyebrow ng-heading">{{ field.heading }}</h2>
       <div class="ng-control">
-        <div class="ng-row">
+        <div v-if="field.kind !== 'button'" class="ng-row">
           <b>{{ field.label }}</b>
           <var v-if="field.symbol">{{ field.symbol }}</var>
           <span v-if="field.restarts" class="ng-restarts" title="Starts the run again">↺</span>
@@ -22,6 +22,7 @@
           :value="typed[field.key] ?? field.value" @input="typed[field.key] = $event.target.value"
           @change="send(field, $event.target.value)" @blur="delete typed[field.key]"
         />
+        <button v-else-if="field.kind === 'button'" type="button" @click="send(field, field.value)">{{ field.label }}</button>
         <input v-else type="file" :aria-label="field.label" @change="upload(field, $event.target)" />
         <small v-if="field.help">{{ field.help }}</small>
       </div>

@@ -1,15 +1,15 @@
 <template>
   <div class="ng-contents">
-    <header class="ng-row">
+    <header class="ng-row ng-wrap">
       <h3 class="ng-clip">{{ found.name }} <small v-if="found.absent">absent</small></h3>
-      <button v-for="[action, words] in found.buttons" type="button" class="ng-small" @click="act([action, found.agent])">{{ words }}</button>
+      <button v-for="[action, words] in found.buttons" type="button" class="ng-small" :class="{ 'ng-primary': action === found.linking }" @click="act([action, found.agent])">{{ words }}</button>
       <button type="button" class="ng-small" @click="act(['inspect', ''])">Close</button>
     </header>
     <div class="ng-stack">
       <dl class="ng-facts">
         <template v-for="[name, value] in found.facts"><dt>{{ name }}</dt><dd>{{ value }}</dd></template>
       </dl>
-      <small class="ng-neighbours">{{ found.neighbours }}</small>
+      <small class="ng-neighbours" :class="{ 'ng-prompt': found.linking }">{{ found.neighbours }}</small>
     </div>
     <figure>
       <p class="ng-key">

@@ -13,6 +13,12 @@ def circle(count: int) -> np.ndarray:
     return np.column_stack([np.sin(angles), -np.cos(angles)]) * (count > 1)
 
 
+def ring(count: int, neighbours: int) -> np.ndarray:
+    """Every other agent stands further in, if a link would otherwise hide behind its disc."""
+    inset = min(10 / count, 0.3) * (neighbours > 2 and count > 10)
+    return circle(count) * (1 - inset * (np.arange(count) % 2))[:, None]
+
+
 def crowd(count: int) -> np.ndarray:
     """A few agents on a circle, and more spread evenly over its disc, the first at the centre."""
     if count <= 16:

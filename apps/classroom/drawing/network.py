@@ -32,14 +32,10 @@ class Placed(NamedTuple):
 def place(scene: Scene, width: float, height: float) -> Placed:
     """Fit the layout to a canvas. It may be stretched a little from its true shape."""
     places = scene.places
-    radius = np.clip(
-        0.17 * np.sqrt(width * height / len(places)), 1.5, 17 if len(places) > 6 else 28
-    )
-    margin, top, foot = (
-        1.5 * radius + 12 + (width / 10 if len(places) <= 6 else 0),
-        22 * bool(scene.group_names),
-        26,
-    )
+    few = len(places) <= 3
+    radius = np.clip(0.17 * np.sqrt(width * height / len(places)), 1.5, 28 if few else 17)
+    margin = 1.5 * radius + 12 + few * width / 10
+    top, foot = 22 * bool(scene.group_names), 26
     room = np.maximum([width - 2 * margin, height - 2 * margin - top - foot], 1)
     scale = room / np.maximum(np.ptp(places, axis=0), 1e-6)
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
@@ -131,7 +127,7 @@ def _draw_names(
         return
     texts = [name if len(name) <= 20 else name[:19] + "…" for name in scene.labels]
     half = 3.0 * np.array([len(text) for text in texts])
-    x, y = np.clip(x, half, width - half), y + radius + 7
+    x, y = np.clip(x, half, width - half), y + radius + 11
     clash = (np.abs(x - x[:, None]) < half + half[:, None]) & (np.abs(y - y[:, None]) < 12)
     shown = np.zeros(len(x), bool)
     for agent in np.argsort(-radius, kind="stable"):

@@ -18,7 +18,7 @@ class Pen(NamedTuple):
 def number(value: Any, digits: int = 3) -> str:
     """A number as people write it, such as 1,200, −0.25 or 2×10⁻⁵."""
     if not np.isfinite(value):
-        return "–"
+        return {np.inf: "∞", -np.inf: "−∞"}.get(value, "–")
     if value == 0 or 0.001 <= abs(value) < 1e6:
         return f"{float(f'{value:.{digits}g}') + 0.0:,.10g}".replace("-", "−")
     lead, power = f"{value:.{digits - 1}e}".split("e")

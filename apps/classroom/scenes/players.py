@@ -51,7 +51,7 @@ class Players(Scene):
         if self.groups is not None:
             return layout.clusters(self.groups)
         if world.experiment.network.kind in ("ring", "small-world") and count <= 150:
-            return layout.circle(count)
+            return layout.ring(count, world.experiment.network.neighbors)
         if isinstance(world.law, Listed):
             return layout.by_links(count, np.column_stack(world.law.weights.nonzero()))
         return layout.crowd(count)

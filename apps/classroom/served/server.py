@@ -11,10 +11,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ....agents.errors import InputError
+from ....model.experiments.experiment import Experiment
 from .. import jobs, limits
+from ..controls import lookup
+from ..drawing.sketch import Sketch
 from ..lessons import Lesson
 from ..visit import Visit
-from ..workers import Workers
+from ..workers import Inline, Staff, Worker
 
 if TYPE_CHECKING:
     from starlette.applications import Starlette
@@ -54,11 +57,9 @@ def serve(lessons: dict[str, Lesson], listener: socket.socket, ready: Callable[[
 
     os.environ.update(_SOLARA)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # it matters only inside a frame
-    compilers = Workers(2)
-    welcome = partial(Visit, lessons, compilers=compilers, theorists=Workers(1))
-    # The first visitor finds the libraries loaded, and the first lesson's theory under way.
-    first = welcome("")
-    first.catch_up()
+    staff = Staff(Worker(), Worker(), Worker(), shared=True)
+    welcome = partial(Visit, lessons, staff=staff)
+    _open_the_first_lesson()
     application = _application()
     sys.setswitchinterval(0.001)  # so that one visitor's long sum hardly delays another's frame
     settings = uvicorn.Config(
@@ -68,18 +69,29 @@ def serve(lessons: dict[str, Lesson], listener: socket.socket, ready: Callable[[
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=2,
     )
-    _compile_ahead([lesson for lesson in lessons.values() if lesson.teaches], compilers)
+    taught = [lesson.experiment for lesson in lessons.values() if lesson.teaches]
+    typed = [each for each in taught if lookup(each, "game.kind") == "formula"]
+    _rehearse([(staff.compiler, each) for each in taught] + [(staff.examiner, e) for e in typed])
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers are tidied away
     ready()
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([listener])
 
 
-def _compile_ahead(lessons: list[Lesson], compilers: Workers) -> None:
-    """One lesson at a time, which leaves a worker free for visitors."""
-    if lessons:
-        job = compilers.submit(jobs.rehearse, lessons[0].experiment)
-        job.add_done_callback(lambda _: _compile_ahead(lessons[1:], compilers))
+def _open_the_first_lesson() -> None:
+    """So the first visitor finds the libraries loaded, and the theory under way."""
+    from ..projector import draw
+
+    visit = welcome("")
+    visit.catch_up()
+    draw(Sketch(), visit, {"network": visit.network_size})
+
+
+def _rehearse(waiting: list[tuple[Inline, Experiment]]) -> None:
+    """Warm the workers up, with one job at a time so that a visitor's can come between."""
+    if waiting:
+        (worker, experiment), *rest = waiting
+        worker.submit(jobs.rehearse, experiment).add_done_callback(lambda _: _rehearse(rest))
 
 
 def _application() -> "Starlette":

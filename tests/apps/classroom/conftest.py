@@ -45,8 +45,8 @@ def lessons():
 
 @pytest.fixture
 def pupil(lessons):
-    def opens(lesson, query="", lessons=lessons, **workers):
-        return Pupil(lessons, f"lesson={lesson}&{query}", **workers)
+    def opens(lesson, query="", lessons=lessons, **options):
+        return Pupil(lessons, f"lesson={lesson}&{query}", **options)
 
     return opens
 

@@ -8,15 +8,17 @@ from playwright.sync_api import expect
 
 from netgames.apps.cli import main
 
-pytestmark = pytest.mark.xdist_group("browser")
-expect.set_options(timeout=90_000)  # a cold cache compiles first
+pytestmark = pytest.mark.xdist_group("classroom")  # so that each kernel is compiled once
 
-COLOURED = """(canvas) => {
+PATIENCE = 180_000  # milliseconds: a cold cache compiles first, perhaps on a busy machine
+expect.set_options(timeout=PATIENCE)
+
+IS_COLOURED = """(canvas) => {
   const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   let count = 0;
   for (let k = 0; k < data.length; k += 4)
     count += data[k + 3] > 99 && Math.abs(data[k] - data[k + 2]) > 50;
-  return count;
+  return count > 10;
 }"""
 
 
@@ -51,7 +53,15 @@ class Tab:
         expect(self.page.get_by_role("button", name="Play")).to_have_class("ng-primary")
 
     def picture(self, name="network"):
-        return self.page.locator(f"[data-picture='{name}']").evaluate("c => c.toDataURL()")
+        """Once it has been painted."""
+        canvas = self.page.locator(f"[data-picture='{name}']")
+        self.page.wait_for_function(IS_COLOURED, arg=canvas.element_handle(), polling=50)
+        return canvas.evaluate("c => c.toDataURL()")
+
+    def repaints(self, name, before):
+        changed = "([canvas, before]) => canvas.toDataURL() !== before"
+        canvas = self.page.locator(f"[data-picture='{name}']").element_handle()
+        self.page.wait_for_function(changed, arg=[canvas, before], polling=50)
 
     def save(self, what, folder):
         with self.page.expect_download() as arriving:
@@ -68,7 +78,7 @@ def tab(browser, address):
     def opens(query="", width=1366, height=768):
         contexts.append(browser.new_context(viewport={"width": width, "height": height}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(PATIENCE)
         page.on("console", lambda m: m.type == "error" and faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda r: address in r.url or faults.append(r.url))
@@ -89,9 +99,9 @@ def test_every_lesson_draws_and_advances_on_a_projector(tab, lessons):
         visitor.shows(lesson.script.question)
         before = visitor.picture()
         visitor.play(5)
-        assert visitor.picture() != before, lesson.name
+        visitor.repaints("network", before)
         for canvas in visitor.page.locator("canvas").all():
-            assert canvas.evaluate(COLOURED) > 10, lesson.name
+            visitor.picture(canvas.get_attribute("data-picture"))
             box = canvas.bounding_box()
             assert box["x"] + box["width"] <= 1366 and box["y"] + box["height"] <= 768
         expect(visitor.page.get_by_role("alert")).to_have_count(0)
@@ -112,9 +122,14 @@ def test_two_visitors_are_independent_and_a_phone_is_enough(tab):
     first.shows("Round 0")
     assert phone.round == 2
 
+    phone.press("Settings")
+    phone.control("Seed").fill("seven")
+    phone.control("Seed").press("Enter")
+    expect(phone.page.get_by_role("alert")).to_be_in_viewport()
+
 
 @pytest.mark.parametrize("lesson", ["fixed-network", "step-size"])
-def test_every_slider_acts_and_a_link_restores_it(tab, lesson):
+def test_every_control_acts_and_a_link_restores_it(tab, lesson):
     visitor, moved = tab(f"?lesson={lesson}"), {}
     visitor.press("Settings")
     expect(visitor.control("Seed")).to_be_visible()
@@ -125,11 +140,19 @@ def test_every_slider_acts_and_a_link_restores_it(tab, lesson):
             expect(visitor.page).not_to_have_url(before)
             moved[label] = slider.get_attribute("aria-valuetext")
     assert len(moved) >= 4
+    visitor.control("Seed").fill("7")
+    visitor.control("Seed").press("Enter")
+    expect(visitor.page).to_have_url(re.compile("seed=7"))
+    before = visitor.picture("chart 0")
+    visitor.control("Time axis").select_option("logarithmic")
+    visitor.repaints("chart 0", before)
     visitor.press("Share")
     visitor.page.goto(visitor.control("Link").input_value())
     visitor.press("Settings")
     for label, value in moved.items():
         expect(visitor.control(label)).to_have_attribute("aria-valuetext", value)
+    visitor.press("Restore the original settings")
+    expect(visitor.page).to_have_url(re.compile(f"lesson={lesson}$"))
 
 
 def test_a_steered_run_downloads_and_reruns_to_the_same_numbers(tab, tmp_path):
@@ -148,15 +171,19 @@ def test_a_steered_run_downloads_and_reruns_to_the_same_numbers(tab, tmp_path):
     visitor.press("Take over")
     visitor.control("Your strategy").press("Home")
     visitor.play(visitor.round + 500)
-    visitor.shows(re.compile("It leads"))
-    assert visitor.page.locator("[data-picture=cost]").evaluate(COLOURED) > 10
+    visitor.shows(re.compile("The learner leads"))
+    visitor.picture("cost")
+    visitor.press("Add a link")
+    visitor.control("Inspect").select_option(label="4")
+    visitor.press("Step")
+    visitor.shows(re.compile("Hears 4, 6, 7, 11"))
 
     visitor.press("Share")
     experiment, series, figure = (
         visitor.save(what, tmp_path) for what in ("experiment", "series", "figure")
     )
     assert figure.read_bytes().startswith(b"\x89PNG")
-    assert experiment.read_text().count("[[events]]") == 4
+    assert experiment.read_text().count("[[events]]") == 5
     with pytest.raises(SystemExit, match="0"):
         main(["run", str(experiment), "--out", str(tmp_path / "again")])
     seen, again = (

@@ -11,6 +11,8 @@ from netgames.apps.classroom.panels import inspection
 from netgames.apps.classroom.projector import draw
 from netgames.apps.classroom.visit import Visit
 
+pytestmark = pytest.mark.xdist_group("classroom")  # so that each kernel is compiled once
+
 
 def points(sketch, mark, columns=2):
     return np.frombuffer(sketch.numbers(), np.float32)[slice(*mark["span"])].reshape(-1, columns)

@@ -8,6 +8,8 @@ from netgames.apps.classroom import panels
 from netgames.apps.classroom.fields import fields_of
 from netgames.apps.classroom.lessons import syllabus
 
+pytestmark = pytest.mark.xdist_group("classroom")  # so that each kernel is compiled once
+
 
 def test_every_lesson_is_whole(lessons):
     taught = [lesson for lesson in lessons.values() if lesson.teaches]

@@ -16,6 +16,8 @@ from netgames.apps.classroom.history import MOST_ROWS, History
 from netgames.apps.classroom.visit import Visit
 from netgames.model import simulate
 
+pytestmark = pytest.mark.xdist_group("classroom")  # so that each kernel is compiled once
+
 TIES = "source,target\n007,NA\nNA,<b>Zoë</b>\n<b>Zoë</b>,=1+1\n".encode()
 
 
@@ -35,8 +37,10 @@ def assert_the_download_repeats(visit, folder):
 def test_a_download_repeats_a_run_that_was_steered(pupil, tmp_path):
     visit = pupil("demand-shock").plays(50).does("participation.probability", "0.5").plays(1)
     visit.does("take over", 3).plays(20).does("strategy", "1.5").plays(1200).does("presence", 7)
-    visit.does("hand back").plays(33).does("game.demand_intercept", "5")
-    assert [round for round, _ in visit.run.marks()] == [50, 51, 71, 300, 1271, 1271, 1304]
+    visit.does("hand back").plays(33).does("game.demand_intercept", "5").does("restart steps")
+    assert visit.run.scene.engine.situation.restarted == 1304
+    assert [round for round, _ in visit.run.marks()] == [50, 51, 71, 300, 1271, 1271, 1304, 1304]
+    visit.plays(20)
     assert_the_download_repeats(visit, tmp_path)
 
 
@@ -50,6 +54,47 @@ def test_three_unreliable_teams_repeat_and_show_the_graph_that_was_played(pupil,
     heard = {(u, v) for u in range(12) if scene.present()[u] for v in scene.neighbours(u)}
     assert heard == set(graph.edges) and 0 < len(heard) < 30
     assert_the_download_repeats(visit, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "before", "after"),
+    [("removal", [1, 5, 6, 10], [2, 5, 6, 10]), ("two-teams", [1, 7, 8], [2, 7, 8])],
+)
+def test_a_link_is_cut_or_added_by_picking_its_other_end(pupil, tmp_path, lesson, before, after):
+    visit = pupil(lesson).plays(5).does("inspect", 0)
+    assert visit.heard().tolist() == before
+    visit.does("cut", 0).does("inspect", 1).does("add", 0).does("inspect", 2).plays(5)
+    assert visit.chosen == 0 and visit.heard().tolist() == after
+    assert visit.does("inspect", 3).chosen == 3
+    assert_the_download_repeats(visit, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "change", "events"),
+    [
+        ("demand-shock", {"game.kind": "complements"}, 0),
+        ("demand-shock", {"network.players": 5}, 1),
+        ("key-player", {"network.kind": "ring"}, 0),
+        ("key-player", {"seed": 2}, 1),
+    ],
+)
+def test_an_event_goes_with_what_it_named(lessons, lesson, change, events):
+    assert len(with_values(lessons[lesson].experiment, change)[0].events) == events
+
+
+def test_a_formulas_parameters_stretch_to_more_players(lessons):
+    five = lessons["five-firms"].experiment
+    ten, _ = with_values(five, {"network.players": 10})
+    assert np.array_equal(ten.game.parameters["c"], np.repeat(five.game.parameters["c"], 2))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "words"), [("bandit", '"bandit"'), ("unreliable-teams", "do not apply")]
+)
+def test_theory_says_why_it_predicts_nothing(pupil, lesson, words):
+    visit = pupil(lesson, builder=lambda experiment: experiment)
+    visit.catch_up()
+    assert any(words in block["note"] for block in panels.assumptions(visit))
 
 
 def test_an_upload_keeps_its_ids_and_travels_with_the_download(pupil, tmp_path):
@@ -144,7 +189,7 @@ def test_the_learner_in_a_contest_is_the_run_without_the_visitor(pupil):
         (alone.run.model.players.to_list()[3].average_regret * 100 - before) / 60
     )
     assert visit.strategies[3] == 0.5 and yours > theirs
-    assert "It leads" in panels.inspection(visit.does("inspect", 3), 3)["score"]
+    assert "The learner leads" in panels.inspection(visit.does("inspect", 3), 3)["score"]
 
 
 def test_the_inspector_shows_what_the_agent_sensed(pupil):
@@ -173,6 +218,14 @@ def test_smoothing_carries_nothing_across_an_event():
         if round == 90:
             history.mark(round)
     np.testing.assert_allclose(history.smoothed("level"), history.column("level"))
+
+
+def test_smoothing_calms_noise_and_leaves_a_steady_fall_alone():
+    history = History(["fall", "noise"], 0)
+    for round in range(100):
+        history.add(np.array([round, 0.5**round, round % 2]))
+    np.testing.assert_array_equal(history.smoothed("fall"), history.column("fall"))
+    assert history.smoothed("noise")[50:] == pytest.approx(0.5, abs=0.08)
 
 
 def test_history_stays_small_and_spans_the_run():

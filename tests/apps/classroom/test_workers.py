@@ -10,13 +10,19 @@ import pytest
 from netgames.agents.errors import InputError
 from netgames.apps.classroom import jobs, limits
 from netgames.apps.classroom.run import build
-from netgames.apps.classroom.workers import Inline, UncompiledError, Workers, without_compiling
+from netgames.apps.classroom.workers import (
+    Inline,
+    Staff,
+    UncompiledError,
+    Worker,
+    without_compiling,
+)
+
+pytestmark = pytest.mark.xdist_group("classroom")  # so that each kernel is compiled once
 
 
 class Held(Inline):
-    """Workers that do nothing until they are told to."""
-
-    shared = True
+    """A worker that does nothing until it is told to."""
 
     def __init__(self):
         self.jobs = []
@@ -44,41 +50,43 @@ def test_round_0_is_shown_while_a_worker_compiles(pupil):
         numba.njit(lambda: 0)()  # stands for a kernel that is not on disk
         return build(experiment)
 
-    workers = Held()
-    visit = pupil("fixed-network", compilers=workers, builder=builder)
+    compiler = Held()
+    visit = pupil("fixed-network", staff=Staff(compiler, shared=True), builder=builder)
     assert visit.is_preparing and visit.run.model is None and len(visit.strategies) == 30
     assert "Wait" in visit.is_refused("presence", 0)
     visit.does("step")
-    workers.finish()
+    compiler.finish()
     assert visit.catch_up() and visit.run.model.round == 1
 
 
 def test_a_typed_cost_is_tried_in_a_worker_first(pupil):
-    workers = Held()
-    visit = pupil("fixed-network", "game.kind=formula&game.cost=s^2 - s", compilers=workers)
-    assert visit.run.settings.game.kind == "linear-quadratic"
-    workers.finish()
+    staff = Staff(examiner=(examiner := Held()), shared=True)
+    visit = pupil("mean-network", "game.cost=s^2/2 - s*(1 %2B 6*z)", staff=staff)
+    assert "tanh" in visit.run.settings.game.cost
+    examiner.finish()
     visit.catch_up()
-    assert visit.plays(300).strategies == pytest.approx(0.5)
-    assert not visit.does("participation.probability", "0.5").run.experiment.events
-    workers.finish()
+    assert "tanh" not in visit.run.settings.game.cost
+    assert not visit.plays(300).does("participation.probability", "0.4").run.experiment.events
+    examiner.finish()
     visit.catch_up()
-    assert visit.run.marks() == [(300, "Chance of attending 0.5")]
+    assert visit.run.marks() == [(300, "Chance of attending 0.4")]
 
 
 def test_a_slow_or_huge_setting_is_refused(pupil, lessons, monkeypatch):
-    visit = pupil("regret", "network.players=1000&network.mean_outage=5", compilers=Held())
+    visit = pupil("regret", "network.players=1000&network.mean_outage=5", staff=Staff(shared=True))
     assert "fewer players" in visit.message.text and len(visit.strategies) == 10
+    visit.does("network.players", "1000").does("cut", 0)
+    assert "fewer players" in visit.is_refused("inspect", 1)
     monkeypatch.setattr(limits, "BUILD_SECONDS", -1)
     with pytest.raises(InputError, match="too slow"):
         jobs.rehearse(lessons["regret"].experiment, timed=True)
 
 
-def test_a_worker_that_overruns_is_replaced():
-    workers = Workers(1)
-    first = workers.submit(os.getpid).result()
-    workers.seconds = 0.1
-    with pytest.raises(InputError, match="too long"):
-        workers.submit(time.sleep, 600).result()
-    workers.seconds = 600
-    assert workers.submit(os.getpid).result() not in (first, os.getpid())
+def test_a_worker_is_replaced_if_it_overruns_or_dies_and_not_if_it_is_kept_waiting():
+    worker = Worker(seconds=0.2)
+    first = worker.submit(os.getpid).result()
+    worker.submit(time.sleep, 0.5).result()
+    assert worker.submit(os.getpid).result() == first != os.getpid()
+    for job in (sum, range(10**15)), (os._exit, 1):
+        with pytest.raises(InputError, match="too much work"):
+            worker.submit(*job).result()
