@@ -1,6 +1,8 @@
 """`netgames sweep`."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,7 +12,7 @@ from ...agents.errors import InputError
 from .common import Assignments, changes, console, stop_on_interrupt
 from .run import INTERRUPTED
 
-_MOST_LINES = 16
+_MOST_LINES, _MOST_NOTES = 16, 4
 
 
 def sweep(
@@ -56,6 +58,13 @@ def sweep(
         bool | None,
         typer.Option("--theory/--no-theory", help="Whether to add the theory's predictions."),
     ] = None,
+    policy: Annotated[
+        bool | None,
+        typer.Option(
+            "--policy/--no-policy",
+            help="Whether to add welfare, the price of anarchy and the key player.",
+        ),
+    ] = None,
     plot: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN", help="A column of results.csv to draw. It can be repeated."),
@@ -66,9 +75,12 @@ def sweep(
     from ...model.studies.sweeping import run_study
 
     options = {"sample": sample, "samples": samples, "paired": paired, "theory": theory}
-    study = read_study(experiment, _varied(vary), changes(assignments), plot=plot, **options)
+    varied = _varied(vary)
+    study = read_study(
+        experiment, varied, changes(assignments), policy=policy, plot=plot, **options
+    )
     name = Path(experiment).stem
-    out = out or Path("results", _folder_name(name, list(_varied(vary))))
+    out = out or Path("results", _folder_name(name, list(varied)))
     with stop_on_interrupt() as stop:
         table = run_study(study, out, workers, scheduler, stop=stop)
     if stop.is_set():
@@ -97,6 +109,21 @@ def _folder_name(name: str, keys: list[str]) -> str:
     return re.sub(r"[^\w.-]", "_", f"{name}-{suffix}")[:120]
 
 
+def _notes(table: Any) -> Iterator[str]:
+    """What each point's note adds to those before it. One that is `ok` may carry a warning too."""
+    from ...model.studies.design import describe
+
+    noted, said = table.drop_duplicates("note"), set()
+    noted = noted.sort_values("status", key=lambda status: status != "failed", kind="stable")
+    for row in noted.to_dict("records"):
+        new = [each for each in re.split(r"(?<=\.) ", row["note"]) if each not in said]
+        said.update(new)
+        if text := " ".join(new):
+            point = describe({key: row[key] for key in table.attrs["keys"]})
+            where = "" if table["note"].str.contains(text, regex=False).all() else f"At {point}: "
+            yield where + text + " It will be tried again next time." * (row["status"] == "failed")
+
+
 def _report(table: Any, out: Path, name: str) -> None:
     from ...model.files import atomic_path
     from ..figures.study import chosen_columns, draw_study
@@ -110,13 +137,15 @@ def _report(table: Any, out: Path, name: str) -> None:
         columns = chosen_columns(table)
     except InputError as error:
         raise InputError(f"{error} The results are saved in {out}.") from None
-    shown = table[[*keys, "status", *columns]]
+    shown = table.filter([*keys, "status", *columns, "policy_key_player"])
     text = shown.to_string(
         index=False, max_rows=_MOST_LINES, float_format="{:.4g}".format, na_rep=""
     )
     terminal.print(text, soft_wrap=True)
-    for note in table["note"][table["status"] == "failed"].unique()[:3]:
-        terminal.print(f"Failed, to be tried again next time: {note}", soft_wrap=True)
+    for count, line in enumerate(islice(_notes(table), _MOST_NOTES + 1)):
+        terminal.print(
+            line if count < _MOST_NOTES else "results.csv has more notes.", soft_wrap=True
+        )
     with atomic_path(out / "figure.png") as path:
         draw_study(table, path, title=name, folder=out)
     terminal.print(f"Saved in {out}", soft_wrap=True)

@@ -20,6 +20,8 @@ _USUAL = {
     "gradient-play": ("squared_deviation", "steady_regret"),
     "competing-diffusion": ("steady_squared_deviation", "theory_largest_stable_step"),
 }
+_POLICY = ("policy_total_activity", "policy_price_of_anarchy", "policy_welfare_with_incentives")
+_COMPUTED = ("theory_", "policy_")
 _MOST_CURVES, _MOST_TICKS, _MOST_KEYS = 12, 10, 6
 
 
@@ -29,7 +31,7 @@ def chosen_columns(table: Table) -> list[str]:
     asked = table.attrs["plot"]
     if (unknown := [name for name in asked if name not in known]) and "ok" in set(table["status"]):
         raise InputError(f'plot: there is no column "{unknown[0]}". {suggest(unknown[0], known)}')
-    wanted = asked or _USUAL[table.attrs["model"]]
+    wanted = asked or [name for name in _POLICY if name in known] or _USUAL[table.attrs["model"]]
     return [name for name in wanted if name in known and np.isfinite(table[name]).any()]
 
 
@@ -72,7 +74,7 @@ def _curve(plot: Any, table: Table, key: str, column: str) -> None:
     logarithmic = _is_wide(mean, 10)
     band = np.maximum(mean - margin, mean / 4 if logarithmic else -np.inf), mean + margin
     style = {"marker": "o" if len(table) <= 40 else "", "ms": 4, "ls": "-" if joined else ""}
-    if column.startswith("theory_"):
+    if column.startswith(_COMPUTED):
         plot.plot(where, mean, color=INK, label="theory", **style)
     else:
         plot.plot(where, mean, color=PALETTE[0], label="simulated", **style)
@@ -198,9 +200,11 @@ def _is_wide(values: np.ndarray, ratio: float) -> bool:
 
 
 def _finite(values: Any) -> np.ndarray:
-    return np.where(np.isfinite(values), values, np.nan)
+    """To ten figures, or an axis would blow the rounding errors of a constant up into a curve."""
+    fraction, exponent = np.frexp(np.where(np.isfinite(values), values, np.nan))
+    return np.ldexp(fraction.round(10), exponent)
 
 
 def _words(column: str, final: str = ", last round") -> str:
-    text = column.removeprefix("theory_").replace("_", " ").capitalize()
-    return text if column.startswith(("steady_", "theory_")) else text + final
+    text = column.removeprefix("theory_").removeprefix("policy_").replace("_", " ").capitalize()
+    return text if column.startswith(("steady_", *_COMPUTED)) else text + final

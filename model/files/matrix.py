@@ -27,7 +27,7 @@ def array_links(name: str, matrix: Any, first_id: int, size_limit: int) -> Links
         raise InputError(f"{name} must hold real numbers, not values of type {matrix.dtype}.")
     require_players(name, count := matrix.shape[0], size_limit)
     if isinstance(matrix, np.ma.MaskedArray):
-        matrix = matrix.astype(np.float64).filled(np.nan)
+        matrix = np.ma.filled(matrix.astype(np.float64), np.nan)
     entries = sparse.coo_array(matrix, dtype=np.float64)
     # These two are copies, or the network would change whenever the user's matrix does.
     targets, weights = entries.col.astype(np.int32), entries.data.copy()

@@ -29,6 +29,7 @@ def manifest_of(job: Job, files: Mapping[str, bytes]) -> dict[str, Any]:
         "keys": list(options.vary),
         "paired": options.paired,
         "theory": options.theory,
+        "policy": options.policy,
         "plot": options.plot,
         # Long lists, such as a matrix of probabilities, are in experiment.toml.
         "settings": {key: _brief(text_of(value)) for key, value in settings.items()},
@@ -58,7 +59,7 @@ def _facts(manifest: Mapping[str, Any]) -> dict[str, str]:
     return {
         "the version of netgames": manifest["netgames"],
         "what varies": ", ".join(sorted(keys)),
-        **{name: text_of(manifest[name]) for name in ("paired", "theory")},
+        **{name: text_of(manifest[name]) for name in ("paired", "theory", "policy")},
         **{key: value for key, value in manifest["settings"].items() if key not in keys},
     }
 

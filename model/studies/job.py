@@ -19,11 +19,18 @@ from ..running import simulation
 from ..sources import Source
 from ..theory.analysis import predictions
 from .design import Point, describe
-from .study import Study
+from .study import BUDGET, Study
 
 VERSION = version("netgames")
 BATCH_SECONDS = 0.25  # how long a finished point may wait for others, to be stored with them
 MOST_ROWS = 1_000_000  # of one point's series
+_POLICY = (
+    "total_activity",
+    "welfare",
+    "optimal_welfare",
+    "price_of_anarchy",
+    "welfare_with_incentives",
+)
 
 
 class Outcome(NamedTuple):
@@ -32,7 +39,8 @@ class Outcome(NamedTuple):
     status: str
     """`ok`, `diverged` or `failed`."""
     note: str
-    numbers: dict[str, float]
+    numbers: dict[str, Any]
+    """All are numbers but the id of the key player."""
     columns: Sequence[str] = ()
     series: bytes = b""
     """Little-endian doubles, a column after another."""
@@ -59,12 +67,14 @@ class Job:
         if not self.study.options.paired:
             digest = hashlib.sha256(repr((self.experiment.seed, sorted(point.items()))).encode())
             point = point | {"seed": int.from_bytes(digest.digest()[:6])}
-        return self.experiment.updated(point, read)
+        return self.experiment.updated({k: v for k, v in point.items() if k != BUDGET}, read)
 
     def check(self, point: Point, thoroughly: bool = True) -> None:
         """Refuse a point whose settings or events are wrong, without playing a round."""
         try:
             experiment = self.at(point)
+            if BUDGET in point:
+                _budget(point)
             rows = experiment.rounds / (experiment.record_every or experiment.rounds)
             limits.require("rounds / record_every", rows, MOST_ROWS)
             if thoroughly:  # whether every replica fits in memory is for the worker to say
@@ -95,7 +105,7 @@ class Job:
         return outcomes
 
     def _outcome(self, point: str, threads: int, stop: Event | None) -> Outcome:
-        numbers: dict[str, float] = {}
+        numbers: dict[str, Any] = {}
         notes, columns, series, status = [], [], b"", "ok"
         try:
             experiment = self.at(json.loads(point))
@@ -112,12 +122,39 @@ class Job:
         except Exception as error:  # one point's trouble must not end a study of days
             status = "diverged" if isinstance(error, DivergenceError) else "failed"
             notes.append(explain(error))
-        try:
-            if self.study.options.theory and not (stop and stop.is_set()):
-                numbers |= {f"theory_{k}": float(v) for k, v in predictions(experiment).items()}
-        except Exception as error:
-            notes.append(f"No theory: {explain(error)}")
-        return Outcome(point, status, " ".join(notes), numbers, columns, series)
+        extras = {
+            "theory": lambda: {name: float(v) for name, v in predictions(experiment).items()},
+            "policy": lambda: _policy(experiment, json.loads(point), notes),
+        }
+        for extra, answers in extras.items():
+            try:
+                if getattr(self.study.options, extra) and not (stop and stop.is_set()):
+                    numbers |= {f"{extra}_{name}": value for name, value in answers().items()}
+            except Exception as error:
+                notes.append(f"No {extra}: {explain(error)}")
+        note = " ".join(each if each.endswith((".", "?")) else f"{each}." for each in notes)
+        return Outcome(point, status, note, numbers, columns, series)
+
+
+def _policy(experiment: Any, point: Point, notes: list[str]) -> dict[str, Any]:
+    """The policy answers that fit in a cell."""
+    from ..theory.gradient_play.policy import Policy
+
+    policy = Policy(experiment.world())
+    answers = policy.summary(_budget(point))
+    notes += policy.notes
+    numbers = {k: float(answers[k]) for k in _POLICY if answers[k] is not None}
+    player = answers["key_player"]
+    return numbers if player is None else numbers | {"key_player": str(player)}
+
+
+def _budget(point: Point) -> float:
+    from ..theory.gradient_play.policy import require_budget
+
+    if not isinstance(budget := point.get(BUDGET, 1.0), int | float):
+        raise InputError("budget: it must be a number.")
+    require_budget(budget)
+    return budget
 
 
 def explain(error: BaseException) -> str:

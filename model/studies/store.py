@@ -20,7 +20,7 @@ from ..files.atomic import atomic_path
 FORMAT = 1
 MANIFEST, DATABASE, LOCK = "study.json", "points.sqlite", ".study.lock"
 _OURS = (DATABASE, "results.csv", "series.parquet", "figure.png", "experiment.toml", "inputs")
-_FIELDS = ("netgames", "model", "seed", "keys", "paired", "theory", "plot", "settings", "inputs")
+_FIELDS = "netgames model seed keys paired theory policy plot settings inputs"
 _PAGE = 1000
 
 # A point is the JSON of its values, with sorted keys. `design` has those that were last asked for.
@@ -40,7 +40,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads(path.read_bytes())
         if (stored := manifest["format"]) == FORMAT:
-            itemgetter(*_FIELDS)(manifest)
+            itemgetter(*_FIELDS.split())(manifest)
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged, or was not written by netgames.") from None
     if stored != FORMAT:
@@ -56,7 +56,7 @@ def write_files(folder: Path, manifest: dict[str, Any], files: dict[str, bytes])
     for name, content in ({MANIFEST: text.encode()} | files).items():
         path = folder / name
         if not path.is_file() or path.read_bytes() != content:
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_path(path) as temporary:
                 temporary.write_bytes(content)
 

@@ -18,6 +18,8 @@ from ..sources import Source
 from .design import Sampling
 from .values import MOST_POINTS
 
+BUDGET = "budget"
+
 
 class StudyFile(Part):
     """The keys of a study file."""
@@ -32,6 +34,8 @@ class StudyFile(Part):
     paired: bool = True
     """Whether every point has the same seed, and so the same random numbers."""
     theory: bool = True
+    policy: bool = False
+    """Whether to answer the policy questions, for which `budget` can be varied like a key."""
     plot: list[str] = Field(default=[])
 
     @field_validator("set", "vary")
@@ -84,7 +88,11 @@ def read_study(
     if "model" in merged.vary or ("seed" in merged.vary and not merged.paired):
         key = "model" if "model" in merged.vary else "seed"
         raise InputError(f"{key}: a study has one model, and an unpaired one chooses its seeds.")
+    if BUDGET in merged.vary and not merged.policy:
+        raise InputError("budget: it is spent on policy, so add --policy (policy=True in Python).")
     experiment = _experiment(written, folder, changes)
+    if merged.policy and experiment.model != "gradient-play":
+        raise InputError("policy: these questions are about gradient play, and not about teams.")
     return Study(
         experiment, merged, {key: Path() if key in vary else folder for key in merged.vary}
     )

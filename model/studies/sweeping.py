@@ -38,6 +38,7 @@ def sweep(
     samples: int | None = None,
     paired: bool | None = None,
     theory: bool | None = None,
+    policy: bool | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> pd.DataFrame:
@@ -53,7 +54,7 @@ def sweep(
     if "rng" in settings:  # Mesa's word for it
         settings["seed"] = settings.pop("rng")
     options = {"sample": sample, "samples": samples, "paired": paired, "theory": theory}
-    study = read_study(experiment, vary, settings, **options)
+    study = read_study(experiment, vary, settings, policy=policy, **options)
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out
         return run_study(study, Path(folder), workers, scheduler, progress, export=out is not None)
@@ -130,6 +131,7 @@ def _prepare(
     if stored:
         require_same(folder, stored, manifest)
         manifest["inputs"] = stored["inputs"] | manifest["inputs"]
+    files |= {f"inputs/varied/{s.digest[:8]}-{s.name}": s.content for s in job.files.values()}
     return job, design, manifest, files
 
 

@@ -18,6 +18,8 @@ from .values import text_of
 
 _GROUP_ROWS = 50_000
 _ATTRIBUTES = ("model", "seed", "keys", "paired", "plot")
+_PLACES = {"seed": 0, "theory": 2, "policy": 3}  # of columns, by first word; measures have 1
+_TYPES = {"seed": "Int64", "policy_key_player": "str"}
 
 
 def load_study(folder: str | Path, series: bool = False) -> pd.DataFrame:
@@ -69,19 +71,16 @@ def results(store: Store, manifest: dict[str, Any]) -> pd.DataFrame:
                 values[key].append(value)
             for name, number in json.loads(row or "{}").items():
                 if name not in numbers:
-                    numbers[name] = np.full(size, np.nan)
+                    numbers[name] = np.full(size, np.nan, object if type(number) is str else float)
                 numbers[name][position] = number
             statuses.append(shared.setdefault(status, status or "pending"))
             notes.append(shared.setdefault(note or "", note or ""))
-    names = sorted(numbers, key=lambda name: (name.startswith("theory_"), name != "seed"))
+    names = sorted(numbers, key=lambda name: _PLACES.get(name.partition("_")[0], 1))
     columns = {
         "point": np.arange(size),
         **{key: _column(cells) for key, cells in values.items()},
         "status": pd.array(statuses, "str"),
-        **{
-            name: pd.array(numbers[name], "Int64") if name == "seed" else numbers[name]
-            for name in names
-        },
+        **{name: pd.Series(numbers[name], dtype=_TYPES.get(name), copy=False) for name in names},
         "note": pd.array(notes, "str"),
     }
     table = pd.DataFrame(columns, copy=False)

@@ -41,6 +41,11 @@ def test_one_key_is_a_curve_with_a_band_and_the_theory(drawn):
     assert corners == {(1, 2), (1, 4), (2, 4), (2, 6)}
 
 
+def test_rounding_errors_are_not_drawn_as_a_curve(drawn):
+    [panel] = drawn({"a": [1, 2]}, steady_regret=[0.4, 0.4 + 1e-13])
+    assert np.ptp(panel.get_ylim()) > 0.01
+
+
 def test_two_keys_are_a_heat_map_that_marks_divergence(drawn):
     keys = {"a": [2, 2, 1, 1], "b": [r"$\x$", "y", r"$\x$", "y"]}
     [panel] = drawn(keys, ["ok", "diverged", "ok", "ok"], steady_regret=[1, np.nan, 3, 4])

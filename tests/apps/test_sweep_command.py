@@ -1,10 +1,8 @@
 """The command as a user runs it: stopped, killed, short of disk, and on a cluster."""
 
-import json
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,13 +13,12 @@ import pytest
 from netgames.agents.errors import InputError
 from netgames.apps.cli import main
 from netgames.model import load_study, sweep
-from netgames.model.studies import cluster
+from netgames.model.studies import cluster, job, store
 
 POINTS = 40
 EXPERIMENT = """
-rounds = 3000
-replicas = 20
-record_every = 30
+rounds = 100
+replicas = 4
 seed = 5
 players = "players.csv"
 game.benefit = "benefit"
@@ -55,34 +52,35 @@ def reference(home):
 
 
 @pytest.fixture
-def command(home, monkeypatch, capsys):
+def command(home, monkeypatch, capfd):
     monkeypatch.chdir(home)
 
     def run(*arguments):
         with pytest.raises(SystemExit) as end:
             main(list(map(str, arguments)))
-        return end.value.code, "".join(capsys.readouterr())
+        return end.value.code, "".join(capfd.readouterr())
 
     return run
 
 
 @contextmanager
-def started(module, *arguments, cwd, **options):
-    process = subprocess.Popen(
-        [sys.executable, "-m", module, *map(str, arguments)],
-        cwd=cwd,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        start_new_session=True,
-        **options,
-    )
+def started(*arguments, cwd):
+    process = psutil.Popen([sys.executable, *map(str, arguments)], cwd=cwd)
     try:
         yield process
     finally:
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
         process.wait()
-        process.stdout.close()
+
+
+@contextmanager
+def after_each_store(action):
+    """Acting from inside the study, unlike watching it from outside, cannot come too late."""
+    add = store.Store.add
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(store.Store, "add", lambda points, new: (add(points, new), action(new)))
+        yield
 
 
 def saved(folder):
@@ -104,38 +102,59 @@ def is_gone(process):
     return True
 
 
+FREEZES = f"""
+import os, signal, sys
+from netgames.apps.cli import main
+from netgames.model.studies.store import Store
+
+def add(points, new, add=Store.add):
+    add(points, new)
+    if points.count_missing() < {POINTS - 12}:
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+Store.add = add
+main(sys.argv[1:])
+"""
+
+
 @posix
 def test_two_workers_interrupted_then_killed_then_resumed(home, reference, command, tmp_path):
-    arguments = (*STUDY, "--out", tmp_path, "--workers", 2)
-    with started("netgames.apps.cli", *arguments, cwd=home) as study:
-        until(lambda: saved(tmp_path))
-        os.killpg(study.pid, signal.SIGINT)  # as a terminal sends Ctrl-C, to the workers too
-        said = study.communicate(timeout=240)[0]
+    arguments, pressed = (*STUDY, "--out", tmp_path, "--workers"), []
+    others = set(psutil.Process().children())
+
+    def press_control_c(new):
+        if new and not pressed:  # a terminal sends it to the workers too
+            pressed.extend([*set(psutil.Process().children()) - others, psutil.Process()])
+            for process in pressed:
+                process.send_signal(signal.SIGINT)
+
+    with after_each_store(press_control_c):
+        status, said = command(*arguments, 2)
     first = saved(tmp_path)
-    assert study.returncode == 130
+    assert (status, len(pressed) >= 3) == (130, True)
     assert f"Stopped with {first} of {POINTS} points" in said
     assert "Traceback" not in said
 
-    with started("netgames.apps.cli", *arguments, cwd=home) as study:
-        until(lambda: saved(tmp_path) > first)
-        study.send_signal(signal.SIGSTOP)  # so that it cannot finish meanwhile
-        status, said = command(*arguments)
-        workers = psutil.Process(study.pid).children()
+    with started("-c", FREEZES, *arguments, 2, cwd=home) as study:
+        until(lambda: study.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
+        status, said = command(*arguments, 2)
+        workers = study.children()
     assert (status, "Another study is writing" in said) == (2, True)
     until(lambda: all(map(is_gone, workers)))
     second = saved(tmp_path)
-    assert first < second < POINTS
+    assert 0 < first < second < POINTS
 
-    status, said = command(*arguments)
+    status, said = command(*arguments, 1)
     assert (status, f"{second} already saved" in said) == (0, True)
     assert (tmp_path / "results.csv").read_bytes() == reference
     assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
 
 
 @posix
-def test_a_full_disk_loses_no_finished_point(home, reference, command, tmp_path):
+def test_a_full_disk_loses_no_finished_point(reference, command, monkeypatch, tmp_path):
     import resource
 
+    monkeypatch.setattr(job, "BATCH_SECONDS", 0)  # or all of the points might be stored at once
     arguments = (*STUDY, "--out", tmp_path, "--workers", 1)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, limits[1]))
@@ -149,36 +168,34 @@ def test_a_full_disk_loses_no_finished_point(home, reference, command, tmp_path)
     assert (tmp_path / "results.csv").read_bytes() == reference
 
 
-def test_a_dask_cluster_that_loses_a_worker(home, reference, tmp_path):
+def test_a_dask_cluster_that_loses_a_worker(reference, command, tmp_path):
     """The workers are in another folder, from which the experiment's files cannot be found."""
     import distributed
 
-    out, notice = tmp_path / "out", tmp_path / "scheduler.json"
-    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in local.items()]
     with ExitStack() as stack:
-
-        def dask(role, *arguments):
-            module = f"distributed.cli.dask_{role}"
-            return stack.enter_context(started(module, *arguments, *local, cwd=tmp_path))
-
-        dask("scheduler", "--port", 0, "--scheduler-file", notice)
-        until(lambda: notice.exists() and notice.read_text().endswith("}"))
-        address = json.loads(notice.read_text())["address"]
-        doomed, _ = (
-            dask("worker", address, "--no-nanny", "--nthreads", 1, "--name", n) for n in "ab"
-        )
-        client = stack.enter_context(distributed.Client(address, set_as_default=False))
+        dask = stack.enter_context(distributed.LocalCluster(n_workers=0, **local))
+        worker = ("-m", "distributed.cli.dask_worker", dask.scheduler_address, *flags)
+        worker += ("--no-dashboard", "--no-nanny", "--nthreads=1")
+        doomed, _ = (stack.enter_context(started(*worker, "--name", n, cwd=tmp_path)) for n in "ab")
+        client = stack.enter_context(distributed.Client(dask, set_as_default=False))
         client.wait_for_workers(2, timeout=240)
-        workers = client.scheduler_info()["workers"]
-        [victim] = (at for at, worker in workers.items() if worker["name"] == "a")
-        arguments = (*STUDY, "--out", out, "--scheduler", address)
-        study = stack.enter_context(started("netgames.apps.cli", *arguments, cwd=home))
-        until(lambda: saved(out) and client.processing()[victim])
-        doomed.kill()
-        assert saved(out) < POINTS
-        said = study.communicate(timeout=240)[0]
-        assert len(client.nthreads()) == 1
-    assert study.returncode == 0, said
+        [victim] = (at for at, w in client.scheduler_info()["workers"].items() if w["name"] == "a")
+        out, saved_by_then = tmp_path / "out", []
+
+        def kill_while_it_holds_points(_):
+            if not saved_by_then and saved(out):
+                doomed.suspend()
+                if client.processing()[victim]:
+                    doomed.kill()
+                    saved_by_then.append(saved(out))
+
+        with after_each_store(kill_while_it_holds_points):
+            status, said = command(*STUDY, "--out", out, "--scheduler", dask.scheduler_address)
+        until(lambda: len(client.nthreads()) == 1)
+    assert status == 0, said
+    assert 0 < saved_by_then[0] < POINTS
     assert (out / "results.csv").read_bytes() == reference
 
 
@@ -212,6 +229,13 @@ def test_the_default_folder_is_found_again(command, home):
 def test_bad_input_exits_with_status_2(command, tmp_path, arguments, words):
     status, said = command("sweep", "market.toml", "--out", tmp_path, *arguments)
     assert (status, words in said) == (2, True)
+
+
+def test_a_warning_is_shown_with_its_point(command, tmp_path):
+    unbounded = ("--set", "strategies.low=-inf", "--set", "strategies.high=inf")
+    study = ("sweep", "market.toml", "--out", tmp_path, "--workers", 1, *unbounded)
+    status, said = command(*study, "--vary", "steps.scale=0.1,50")
+    assert (status, "At steps.scale = 50.0: The run diverged" in said) == (0, True)
 
 
 def test_list_shows_the_studies(command):

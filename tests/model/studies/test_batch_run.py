@@ -1,4 +1,6 @@
+import multiprocessing
 import pickle
+from contextlib import nullcontext
 from functools import partial
 
 import mesa
@@ -33,7 +35,16 @@ def test_rows_are_small_and_each_is_the_run_that_simulate_gives(study):
         assert (row["round"], row["squared_deviation"]) == (30, last["squared_deviation"])
 
 
-def test_two_processes_give_the_rows_of_one(study):
+@pytest.fixture(scope="module")
+def two_processes():
+    """A pool like the one that Mesa starts. Both models share it, since it is slow to start."""
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        yield pool
+
+
+@pytest.mark.xdist_group("two_processes")
+def test_two_processes_give_the_rows_of_one(study, two_processes, monkeypatch):
+    monkeypatch.setattr(mesa.batchrunner, "Pool", lambda _: nullcontext(two_processes))
     one, two = (
         pd.DataFrame(batch_run(*study, number_processes=count, rng=[1, 2], max_steps=20))
         for count in (1, 2)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import Future
@@ -6,6 +7,7 @@ from threading import Event
 from hypothesis import given
 from hypothesis import strategies as st
 
+from netgames.model.studies import worker
 from netgames.model.studies.job import Outcome
 from netgames.model.studies.pools import dispatch
 
@@ -37,12 +39,21 @@ def test_each_point_gets_one_outcome_and_only_the_fatal_ones_fail(workers, reach
     assert found == sorted((point, "failed" if point in fatal else "ok") for point in points)
 
 
+def test_a_point_that_kills_its_worker_is_a_row_and_the_study_goes_on(small, quick, monkeypatch):
+    def run(points, threads):  # it imports nothing, so that a new worker starts at once
+        if '{"rounds": 2}' in points:
+            os._exit(1)
+        return [(point, "ok", "", {}, (), b"") for point in points]
+
+    monkeypatch.setattr(worker, "run", run)
+    table = quick(small, {"rounds": [1, 2, 3, 4, 5]}, workers=2)
+    assert table["status"].tolist() == ["ok", "failed", "ok", "ok", "ok"]
+    assert "worker died" in table["note"][1]
+
+
 SCRIPT = """
-import os
 from netgames.agents.rules.rule import Rule
 from netgames.model import sweep
-
-PARENT = os.getpid()
 
 class Creep(Rule):
     kind: str = "creep"
@@ -51,25 +62,19 @@ class Creep(Rule):
     def update(self, turn):
         return turn.strategy + self.pace
 
-    def bind(self, setting):
-        if self.pace == 0.3 and os.getpid() != PARENT:
-            os._exit(1)
-        return super().bind(setting)
-
-vary = {"rule.kind": ["creep"], "rule.pace": [0.3, 0.1]}
+vary = {"rule.kind": ["creep"], "rule.pace": [0.1]}
 settings = {"game.coupling": 0, "game.benefit": 1, "network.players": 4, "rounds": 5}
-table = sweep(None, vary, workers=2, **settings)
-print(*table["status"], round(table["deviation"][1], 9), *table["note"], sep="|")
+row = sweep(None, vary, workers=2, **settings).iloc[0]
+print(row["status"], round(row["deviation"], 9), row["note"], sep="|")
 """
 
 
-def test_a_script_with_no_guard_sweeps_its_own_rule_and_outlives_a_worker(tmp_path):
+def test_a_script_with_no_guard_sends_its_own_rule_to_a_worker(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     done = subprocess.run(
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stderr
-    first, second, deviation, died, note = done.stdout.strip().split("|")
-    assert (first, second, deviation) == ("failed", "ok", "1.0")  # four players, each 0.5 short
-    assert "worker died" in died
+    status, deviation, note = done.stdout.strip().split("|")
+    assert (status, deviation) == ("ok", "1.0")  # four players, each 0.5 short
     assert "slowly" not in note

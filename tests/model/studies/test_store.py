@@ -42,6 +42,7 @@ def test_a_drawn_seed_is_kept_for_the_resume(small, quick, played, tmp_path):
         ({"network.mean_degree": 2}, "not set there"),
         ({"events": [{"round": 2, "leave": [0]}]}, "events"),
         ({"paired": False}, "paired"),
+        ({"policy": True}, "policy"),
         ({"vary": {"game.benefit": [1]}}, "what varies"),
     ],
 )
@@ -63,6 +64,8 @@ def test_a_changed_input_file_is_refused(small, quick, tmp_path, varied):
     )
     table.write_text(f"id,benefit\n{rows}")
     quick(small, out=tmp_path / "out", **options)
+    [copy] = (tmp_path / "out/inputs").rglob("*players.csv")
+    assert copy.read_bytes() == table.read_bytes()
     table.write_text(f"id,benefit\n{rows[:-2]}2\n")
     with pytest.raises(InputError, match=r"players\.csv has changed"):
         quick(small, out=tmp_path / "out", **options)

@@ -60,14 +60,15 @@ def test_regret_falls_as_one_over_the_population(quick):
     assert (np.abs(table["steady_regret"] - floor) < 4 * table["steady_regret_se"]).all()
 
 
-def test_runs_blow_up_exactly_where_too_few_cross_links_leave_the_step_unstable(quick, tmp_path):
-    table = quick("cross-links", replicas=4, out=tmp_path / "one")
+def test_runs_blow_up_exactly_where_too_few_cross_links_leave_the_step_unstable(quick):
+    table = quick("cross-links", replicas=4)
     assert table["theory_largest_stable_step"].is_monotonic_increasing
     unstable = table["theory_largest_stable_step"] < 0.0125
     assert 0 < unstable.sum() < len(table)
     assert (table["squared_deviation"].fillna(np.inf) > 10).tolist() == unstable.tolist()
-    quick("cross-links", replicas=4, out=tmp_path / "two", workers=2)
-    assert len({(tmp_path / name / "results.csv").read_bytes() for name in ("one", "two")}) == 1
+    # A worker process gives the same bits, also in the theory's linear algebra.
+    there = quick("cross-links", {"cross.links": [8]}, replicas=4, workers=2)
+    assert dict(there.iloc[0].drop("point")) == dict(table.iloc[7].drop("point"))
 
 
 def test_the_number_of_teams_can_be_varied_where_they_are_alike():

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +66,18 @@ def test_events_rules_and_attendance_are_swept_by_dotted_key(small, quick):
     assert table["steady_regret"].nunique() == 4
 
 
+def test_policy_answers_follow_the_closed_form_of_a_symmetric_game(small, quick):
+    """Each has the cost s²/2 + a s z − s with z = 0.9 s, so s = 1/(1 + c), where c = 0.9 a."""
+    vary = {"game.coupling": [0.25, 0.5], "budget": [0, 2.5]}
+    table = quick(small, vary, policy=True, rounds=2, **CERTAIN)
+    c = 0.9 * table["game.coupling"].to_numpy()
+    assert table["policy_total_activity"].tolist() == pytest.approx(10 / (1 + c))
+    assert table["policy_price_of_anarchy"].tolist() == pytest.approx((1 + c) ** 2 / (1 + 2 * c))
+    gain = table["policy_welfare_with_incentives"] - table["policy_welfare"]
+    assert (gain > 1e-9).tolist() == [False, True] * 2
+    assert table["policy_key_player"].tolist() == ["0"] * 4
+
+
 def test_whole_and_fractional_keys_are_told_apart(small, quick):
     table = quick(small, {"network.players": "4:9:3", "game.benefit": "1:2:3"}, rounds=2)
     assert sorted(set(table["network.players"])) == [4, 6, 9]
@@ -82,6 +96,8 @@ def test_whole_and_fractional_keys_are_told_apart(small, quick):
         ({"rounds": [1]}, {"rounds": 2}, "both set and varied"),
         ({"rounds": [1]}, {"sample": "sobol"}, "range without a count"),
         ({"rounds": [1]}, {"samples": 8}, "choose a sample"),
+        ({"budget": [1]}, {}, "add --policy"),
+        ({"budget": [1, -1]}, {"policy": True}, "At budget = -1"),
         ({"rounds": [1]}, {"workers": 0}, "workers"),
     ],
 )
@@ -112,7 +128,7 @@ def test_a_point_that_fails_is_a_row_and_is_tried_again(small, quick, monkeypatc
         patch.setattr(simulation, "recorded_rounds", short_of_memory)
         table = quick(small, vary, out=tmp_path / "a")
     assert table["status"].tolist() == ["failed", "ok"]
-    assert table["note"][0] == "MemoryError: no room"
+    assert table["note"][0] == "MemoryError: no room."
     for name in "ab":
         quick(small, vary, out=tmp_path / name)
     assert (tmp_path / "a/results.csv").read_bytes() == (tmp_path / "b/results.csv").read_bytes()
@@ -125,6 +141,20 @@ def test_trouble_in_the_theory_does_not_cost_the_run(small, quick, monkeypatch):
     assert row["note"].startswith("No theory: ZeroDivisionError")
 
 
+class Threads(ThreadPoolExecutor):
+    """Stands in for worker processes, which take seconds to start."""
+
+    def __init__(self, job, count, threads):
+        super().__init__(count)
+        self.job, self.room, self.close = job, lambda: count, self.shutdown
+
+    def submit(self, points):
+        return super().submit(self.job.run, points, 1)
+
+    def collect(self, future):
+        return future.result()
+
+
 def test_a_run_that_is_cut_short_for_the_workers_is_not_kept(small, quick, monkeypatch):
     """By default a study begins in this process. Here its time is up at the second look."""
     looks = iter([False])
@@ -132,4 +162,5 @@ def test_a_run_that_is_cut_short_for_the_workers_is_not_kept(small, quick, monke
     whole = quick(small, vary, theory=False)
     monkeypatch.setattr(pools._Until, "is_set", lambda _: next(looks, True))
     monkeypatch.setattr(sweeping, "cores", lambda: 2)
+    monkeypatch.setattr(pools, "Processes", Threads)
     pd.testing.assert_frame_equal(quick(small, vary, workers=None, theory=False), whole)
