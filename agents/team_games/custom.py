@@ -22,6 +22,7 @@ from ..vectors import component
 from .game import Lineup, Risks, TeamGame
 
 _SAMPLES = 2048
+_SLOPE_SAMPLES = 20_000
 
 
 class StochasticGradient(TeamGame):
@@ -40,19 +41,27 @@ class StochasticGradient(TeamGame):
         size = len(lineup.owner)
         if self.equilibrium is not None and self.equilibrium.shape != (size,):
             raise InputError(f"game.equilibrium: it must stack the teams' actions, {size} numbers.")
-        for team, dimension in enumerate(lineup.dimensions):
-            self._try(int(np.argmax(lineup.team_of == team)), dimension, size - dimension)
+        for agent, team in enumerate(lineup.team_of.tolist()):
+            self._try(agent, lineup.dimensions[team], size - lineup.dimensions[team])
         return SampledRisks(self, lineup)
 
     def _try(self, agent: int, own: int, others: int) -> None:
-        first, second = (
-            self.gradient(np.ones(own), np.ones(others), agent, np.ones(self.draws))
-            for _ in range(2)
-        )
-        if np.shape(first) != (own,) and not (own == 1 and np.ndim(first) == 0):
+        def sample() -> np.ndarray:
+            with np.errstate(all="ignore"):
+                arguments = np.ones(own), np.ones(others), agent, np.ones(self.draws)
+                return np.asarray(self.gradient(*arguments))
+
+        try:
+            first, second = sample(), sample()
+        except Exception as error:
+            raise InputError(
+                f"game.gradient: called as gradient(x, y, k, noise) with k = {agent} and "
+                f"draws = {self.draws}, it raised {error!r}."
+            ) from error
+        if first.dtype.kind not in "iuf" or first.shape not in ((own,), () if own == 1 else None):
             raise InputError(
                 f"game.gradient: it must give {own} numbers for agent {agent}, one for each "
-                f"component of x, and gives the shape {np.shape(first)}."
+                f"component of x, and gives {first}."
             )
         if not np.array_equal(first, second, equal_nan=True):
             raise InputError(
@@ -78,9 +87,12 @@ class Compiled(int):
             result = np.zeros((len(noise), len(z)))
             for index in range(len(noise)):
                 x, y = z[first:last].copy(), np.concatenate((z[:first], z[last:size]))
-                found = gradient(x, y, k, noise[index].copy())
-                for part in range(last - first):
-                    result[index, first + part] = component(found, part)
+                try:
+                    found = gradient(x, y, k, noise[index].copy())
+                    for part in range(last - first):
+                        result[index, first + part] = component(found, part)
+                except outside:  # it could not get past a kernel, which stops at a NaN
+                    result[index, first:last] = np.nan
             return result
 
         def entry(task: int, count: int, place: Any, z: Any, noise: Any) -> None:
@@ -89,6 +101,7 @@ class Compiled(int):
             for part in range(size):
                 view[part] = found[0, part]
 
+        outside: Any = Exception
         try:
             gradient: Any = function if is_jitted(function) else numba.njit(**INNER)(function)
             fast: Any = numba.njit(**INNER | {"no_cpython_wrapper": False})(samples)
@@ -96,7 +109,7 @@ class Compiled(int):
                 compiled: Any = numba.cfunc(ENTRY)(entry)
         except Exception:  # Numba has many ways to turn a function down
             self, gradient = super().__new__(cls, 0), lambda *given: np.ravel(function(*given))
-            self.samples = samples
+            self.samples, outside = samples, (ArithmeticError, ValueError)
         else:
             self = super().__new__(cls, compiled.address)
             self.samples, self.entry = fast, compiled
@@ -137,21 +150,27 @@ class SampledRisks(Risks):
         if game.equilibrium is None and game.draws:
             self.note = f"The equilibrium is estimated from {_SAMPLES:,} samples of each gradient."
 
-    def gradients(self, z: np.ndarray) -> np.ndarray:
-        return np.array([self._at(z, k).mean(axis=0) for k in range(len(self.record.places))])
+    def gradients(self, z: np.ndarray, count: int = _SAMPLES) -> np.ndarray:
+        agents = range(len(self.record.places))
+        return np.array([self._at(z, k, count).mean(axis=0) for k in agents])
 
     def jacobians(self, z: np.ndarray) -> np.ndarray:
         nudges = np.diag(1e-5 * (1 + np.abs(z)))
-        slopes = [(self.gradients(z + h) - self.gradients(z - h)) / (2 * h.max()) for h in nudges]
+        # Slopes do not move the equilibrium, so in a large game they get by on fewer samples.
+        count = 2 * max(_SLOPE_SAMPLES // (len(self.record.places) * len(z)), 32)
+        slopes = [
+            (self.gradients(z + h, count) - self.gradients(z - h, count)) / (2 * h.max())
+            for h in nudges
+        ]
         return np.stack(slopes, axis=-1)
 
     def noise(self, z: np.ndarray) -> np.ndarray:
         agents = range(len(self.record.places))
         return np.array([np.cov(self._at(z, k), rowvar=False, bias=True) for k in agents])
 
-    def _at(self, z: np.ndarray, agent: int) -> np.ndarray:
+    def _at(self, z: np.ndarray, agent: int, count: int = _SAMPLES) -> np.ndarray:
         gradient, places = self.record
-        return gradient.samples(z.copy(), places[agent], _spread_noise(self.draws))
+        return gradient.samples(z.copy(), places[agent], _spread_noise(self.draws)[:count])
 
 
 @cache
@@ -163,4 +182,4 @@ def _spread_noise(draws: int) -> np.ndarray:
 
     half = norm.ppf(qmc.Sobol(draws, rng=np.random.default_rng(0)).random(_SAMPLES // 2))
     half = np.linalg.solve(np.linalg.cholesky(half.T @ half / len(half)), half.T).T
-    return np.ascontiguousarray(np.concatenate([half, -half]))
+    return np.ascontiguousarray(np.stack([half, -half], axis=1).reshape(-1, draws))

@@ -71,6 +71,13 @@ class TeamGame(Family):
 
     default_kind: ClassVar[str] = "regression"
 
+    @classmethod
+    def adopt(cls, value: Any) -> Any:
+        """A function alone stands for the stochastic gradient."""
+        if callable(value) and not isinstance(value, type):
+            value = {"kind": "stochastic-gradient", "gradient": value}
+        return super().adopt(value)
+
     def bind(self, lineup: Lineup, seed: int) -> Risks:
         """`seed` fixes any parameters that are drawn."""
         raise NotImplementedError

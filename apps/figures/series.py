@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
-from matplotlib.ticker import NullFormatter
 
 from ...model.experiments.experiment import Experiment
 from ...model.running.results import Result
 from ...model.theory.analysis import curves
 from ...model.theory.findings import Curve
-from .style import FAINT, INK, PALETTE, decibels, figure, literal
+from .style import FAINT, INK, PALETTE, decibels, figure, literal, thin_ticks
 
 _SIZE = (4.6, 4.3)
 _MOST_MARKS = 25
@@ -147,7 +146,7 @@ def _finish(plot: Any, panel: Panel, experiment: Experiment, last: int) -> None:
         plot.locator_params("x", nbins=5, integer=True)
     else:
         plot.set(xscale="log", xlim=(1, last))
-    plot.xaxis.set_minor_formatter(NullFormatter())
+    thin_ticks(plot)
     for number, event in enumerate(experiment.events[:_MOST_MARKS]):
         end = min(last, event.until or last) if event.every else event.round
         marks = range(event.round, min(end, last) + 1, event.every or 1)

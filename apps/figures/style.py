@@ -8,6 +8,7 @@ from typing import IO, Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, NullLocator
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -38,6 +39,15 @@ def figure(
         sheet = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
         yield sheet, sheet.subplots(rows, columns, squeeze=False).ravel()
         sheet.savefig(path)
+
+
+def thin_ticks(plot: Any) -> None:
+    """Over many decades minor ticks are only clutter, and they are the slowest thing to draw."""
+    for axis in (plot.xaxis, plot.yaxis):
+        low, high = axis.get_view_interval()
+        if axis.get_scale() == "log" and high > 300 * low:
+            axis.set_minor_locator(NullLocator())
+    plot.xaxis.set_minor_formatter(NullFormatter())
 
 
 def literal(text: object) -> str:

@@ -55,7 +55,8 @@ def figure_1(teams: Teams) -> Exhibit:
         "figure-1",
         "Fig. 1: the moments settle, at the levels of Theorem 2",
         "Smaller steps settle later and lower. The first moment is corrected for the number of "
-        "runs. Theorem 2's levels use the covariance P that solves P = B P Bᵀ + Y.",
+        "runs, and left out where they cannot tell it from 0. Theorem 2's levels use the "
+        "covariance P that solves P = B P Bᵀ + Y.",
         panels,
         claims,
     )

@@ -8,9 +8,8 @@ from typing import Any, Literal, NamedTuple
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import NullFormatter
 
-from ..figures.style import INK, PALETTE, figure
+from ..figures.style import INK, PALETTE, figure, thin_ticks
 from .claims import Claim, Estimate
 
 type Kind = Literal["simulated", "points", "exact", "limit", "bound", "level", "ring", "printed"]
@@ -88,12 +87,14 @@ def _draw(plot: Any, panel: Panel) -> None:
     plot.set(**{f"{axis}scale": "log" for axis in panel.logarithmic})
     named = {}
     for line in panel.lines:
-        x, y, low, high = (line.table()[name].to_numpy() for name in ("x", "y", "low", "high"))
+        x, y, low, high = line.table()[["x", "y", "low", "high"]].to_numpy(float).T
         colour = INK if line.colour is None else PALETTE[line.colour]
         style = _STYLES[line.kind] | {"color": colour}
         if line.kind == "points":
             mark = plot.errorbar(x, y, np.abs([y - low, high - y]), **style)
         else:
+            if "y" in panel.logarithmic:  # where the interval reaches zero, the line would plunge
+                y, low, high = np.where(low <= 0, np.nan, [y, low, high])
             (mark,) = plot.plot(x, y, **style)
             if isinstance(line.y, Estimate):
                 plot.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
@@ -103,5 +104,5 @@ def _draw(plot: Any, panel: Panel) -> None:
     named.pop("", None)
     if len(panel.ticks):
         plot.set_xticks(panel.ticks, [f"{tick:g}" for tick in panel.ticks])
-    plot.xaxis.set_minor_formatter(NullFormatter())
-    plot.legend(named.values(), named.keys(), fontsize=8)
+    thin_ticks(plot)
+    plot.legend(named.values(), named.keys(), fontsize=8, frameon=True, edgecolor="#dddddd")

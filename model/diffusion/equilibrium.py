@@ -28,7 +28,10 @@ def solve(world: "World") -> np.ndarray | None:
             slopes = jacobian(z)
             return np.linalg.solve(slopes, -field(z)) + 0.0 if _is_regular(slopes) else None
         z = _settled(field, jacobian, world.start.mean(axis=0), world.team_steps[world.owner])
-        return z if z is not None and _is_regular(jacobian(z)) else None
+        if z is None or not _is_regular(slopes := jacobian(z)):
+            return None
+        # Play that starts on top of a hill stays there without noise, but a run falls off.
+        return z if _is_convex(slopes, world.owner) else None
 
 
 def _settled(field: Map, jacobian: Map, z: np.ndarray, steps: np.ndarray) -> np.ndarray | None:
@@ -51,6 +54,12 @@ def _settled(field: Map, jacobian: Map, z: np.ndarray, steps: np.ndarray) -> np.
         if np.abs(force).max() <= 1e-12 * np.abs(slopes).max() * (1 + np.abs(z).max()):
             return z
     return None
+
+
+def _is_convex(slopes: np.ndarray, owner: np.ndarray) -> bool:
+    """Whether no team's cost curves downwards in its own action."""
+    hessians = (slopes + slopes.T) * (owner[:, None] == owner)
+    return bool(np.linalg.eigvalsh(hessians)[0] >= -1e-9 * np.abs(hessians).max())
 
 
 def _is_regular(matrix: np.ndarray) -> bool:

@@ -126,11 +126,17 @@ class World:
     def equilibrium(self) -> np.ndarray | None:
         return solve(self)
 
+    def why_no_equilibrium(self) -> str:
+        with np.errstate(all="ignore"):
+            if self.affine or np.isfinite(self.gradients(self.start.mean(axis=0))).all():
+                return "No single equilibrium was found"
+        return "A gradient is undefined at `start`. No equilibrium was found from there"
+
     def notes(self) -> list[str]:
         """What a user should know before trusting the deviation."""
         notes = [*self.members.notes, self.risks.note]
         if self.equilibrium is None:
-            notes.append("No single equilibrium was found, so no deviation is recorded.")
+            notes.append(f"{self.why_no_equilibrium()}, so no deviation is recorded.")
         if self.experiment.algorithm != "centralised":
             notes += [
                 f"Team {name} falls into {camps} parts that never hear each other."

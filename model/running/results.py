@@ -97,7 +97,9 @@ def _read(path: Path) -> "pd.DataFrame":
     frame = csv.read_csv(
         path,
         parse_options=csv.ParseOptions(newlines_in_values=True),
-        convert_options=csv.ConvertOptions(column_types={"id": "string"}, null_values=[""]),
+        convert_options=csv.ConvertOptions(
+            column_types={"id": "string", "team": "string"}, null_values=[""]
+        ),
     ).to_pandas()
     for name, column in frame.items():
         if column.isna().all():

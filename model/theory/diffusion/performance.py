@@ -33,7 +33,7 @@ class Performance:
                 "weights, and do not apply."
             )
         if world.equilibrium is None:
-            return "No single equilibrium was found, so there is no error to predict."
+            return f"{world.why_no_equilibrium()}, so there is no error to predict."
         if reason := graphs.why_no_news(world):
             return f"{reason} Their copies stay where they start, so no result applies."
         if not all(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from netgames.agents import InputError, StochasticGradient
+from netgames.agents import DivergenceError, InputError, StochasticGradient
 from netgames.agents.draws import derive, fill_normals, normal_pair
 from netgames.model import CompetingDiffusion, load
 from netgames.model.kernels import kernel
@@ -96,6 +96,18 @@ def test_a_nonlinear_formula_has_the_root_that_scipy_finds():
     assert found == pytest.approx(optimize.root(field, [0, 0], tol=1e-13).x)
 
 
+def test_the_top_of_a_hill_is_no_equilibrium():
+    game = {"kind": "formula", "costs": ["(x^2 - 1)^2", "(y - x)^2"]}
+    assert world(game=game).equilibrium is None
+    assert world(game=game, start=-0.3).equilibrium == pytest.approx([-1, -1])
+
+
+def test_a_start_outside_the_costs_domain_is_named():
+    game = {"kind": "formula", "costs": ["x - log(x)", "y - log(y)"]}
+    assert "undefined at `start`" in world(game=game).notes()[0]
+    assert world(game=game, start=2.0).equilibrium == pytest.approx([1, 1])
+
+
 def test_formulas_take_vector_actions_and_many_teams():
     costs = ["dot(x, x)/2 - x[0]*y - x[1]*z", "exp(y) - 2*y", "(z - sum(x))^2 + z^2"]
     teams = [{"dimension": 2}, {}, {}]
@@ -150,8 +162,19 @@ def test_a_users_gradient_is_averaged_with_its_present_globals(monkeypatch):
     [
         (lambda x, y, k, noise: np.ones(3), "it must give 1 numbers"),
         (lambda x, y, k, noise: x + np.random.normal(), "Take all randomness from its `noise`"),
+        (lambda x, y, k, noise: None, "and gives None"),
+        (lambda x, y, k: x, "takes 3 positional arguments"),
+        (lambda x, y, k, noise: x - [1, 2, 3, 4][k], "with k = 4 and draws = 1, it raised Index"),
     ],
 )
 def test_a_bad_gradient_is_refused(gradient, message):
     with pytest.raises(InputError, match=message):
-        world(game=StochasticGradient(gradient=gradient))
+        world(game=gradient)
+
+
+def test_a_gradient_that_raises_during_the_run_stops_it():
+    def looked_up(x, y, k, noise):
+        return x[0] - (50.0, 50.0)[int(x[0])]
+
+    with pytest.raises(DivergenceError, match="undefined"):
+        views(game=StochasticGradient(gradient=looked_up, equilibrium=[50, 50]))

@@ -171,3 +171,8 @@ def test_a_split_team_is_reported():
 def test_bad_input_names_the_key(settings, message):
     with pytest.raises(InputError, match=message):
         CompetingDiffusion(**settings)
+
+
+def test_teams_named_by_numbers_come_back_from_a_saved_result_as_text(tmp_path):
+    simulate(teams=[{"name": "01"}, {"name": 2}], rounds=1).save(tmp_path)
+    assert Result.load(tmp_path).agents.team.unique().tolist() == ["01", "2"]
