@@ -75,7 +75,7 @@ class Turn(NamedTuple):
         self.require_slot(slot)
         key, size = derive(derive(self.key, self.player), slot), dimension(self.strategy)
         for part in range(size):
-            self.memory.ravel()[slot * size + part] = uniform(derive(key, part))
+            self.memory.flat[slot * size + part] = uniform(derive(key, part))
         return self.recall(slot)
 
     @equation

@@ -8,10 +8,12 @@ import numpy as np
 from ...agents.compiled import equation
 from ...agents.draws import Key, derive, pair
 from ...agents.registers import SCRATCH, from_tuple, load, scratch, select, store
+from ...agents.vectors import row, total
 from .firing import Links, threshold, twist, weigh
 
 _WIDTH = 16
 _BLOCK = (1.0,) * _WIDTH  # the receivers whose sums stay in registers together
+_DEPTH = 8  # the components summed from one draw, which is as many as the registers hold
 
 
 class Dense(NamedTuple):
@@ -53,54 +55,53 @@ class Dense(NamedTuple):
     ) -> None:
         """Σ_j G_ij shown_j for the part's receivers i."""
         size, first = len(self.classes), part * self.band
-        blocks = min(self.band, len(self.thresholds) - first)
-        keys, totals = scratch(np.uint64), scratch(np.float64)
+        last = min(first + self.band, len(self.thresholds))
+        for place in range(first * _WIDTH * len(form), min(last * _WIDTH, size) * len(form)):
+            sums.flat[place] = 0.0
         senders = _Senders(
-            players=scratch(np.uint32),
-            classes=scratch(np.uint32),
-            values=scratch(np.float64),
-            keys=scratch(np.uint64),
-            twists=scratch(np.uint64),
+            scratch(np.uint32), scratch(np.uint32), scratch(np.uint64), scratch(np.uint64)
         )
-        for i in range(blocks * _WIDTH):
-            keys[i] = derive(key, first * _WIDTH + i)
-        for component in range(len(form)):
-            for block in range(blocks):
-                store(totals, block, 0.0 * from_tuple(_BLOCK))
-            for begin in range(0, size, SCRATCH):
-                count = self.gather(senders, key, begin, shown, len(form), component)
-                for block in range(blocks):
-                    mine, total = load(keys, block, _BLOCK), load(totals, block, _BLOCK)
-                    store(totals, block, self.hear(senders, count, first + block, mine, total))
-            for i in range(min(blocks * _WIDTH, size - first * _WIDTH)):
-                sums.flat[(first * _WIDTH + i) * len(form) + component] = totals[i]
+        for begin in range(0, size, SCRATCH):
+            batch = senders, self.gather(senders, key, begin, shown, form)
+            for block in range(first, last):
+                for lowest in range(0, len(form), _DEPTH):
+                    self.hear(batch, key, block, lowest, shown, sums, form)
 
     @equation
-    def gather(
-        self, senders: Any, key: Key, begin: int, shown: np.ndarray, dimension: int, component: int
-    ) -> Any:
-        """Fill a batch with the senders from `begin` on, but not the absent, who show 0."""
+    def gather(self, senders: Any, key: Key, begin: int, shown: np.ndarray, form: Any) -> Any:
+        """Take in and count the senders from `begin` on, but not the absent, who show 0."""
         count = np.uint64(0)
-        for j in range(begin, min(begin + SCRATCH, len(self.classes))):
-            value = shown.flat[j * dimension + component]
-            senders.players[count], senders.values[count] = j, value
-            senders.classes[count] = self.classes[np.uint64(j)]
-            count += np.uint64(value != 0.0)
+        for j in range(np.uint64(begin), np.uint64(min(begin + SCRATCH, len(self.classes)))):
+            senders.players[count], senders.classes[count] = j, self.classes[j]
+            count += np.uint64(total(abs(row(shown, j, form))) != 0.0)
         for j in range(count):
             senders.keys[j] = derive(key, senders.players[j])
             senders.twists[j] = twist(senders.keys[j], self.directed)
         return count
 
     @equation
-    def hear(self, senders: Any, count: Any, block: int, keys: Any, total: Any) -> Any:
-        """Add what a block of receivers, who have these keys, hear from a batch of senders."""
-        bars = self.thresholds[np.uint64(block)]
+    def hear(
+        self, batch: Any, key: Key, block: int, lowest: int, shown: Any, sums: Any, form: Any
+    ) -> None:
+        """Add a batch of senders to a block's sums, in the components from `lowest` on."""
+        (senders, count), depth = batch, min(len(form) - lowest, _DEPTH)
+        keys, totals = scratch(np.uint64), scratch(np.float64)
+        for lane in range(_WIDTH):
+            keys[lane] = derive(key, block * _WIDTH + lane)
+        for c in range(depth):
+            store(totals, c, 0.0 * from_tuple(_BLOCK))
+        mine, bars = load(keys, 0, _BLOCK), self.thresholds[np.uint64(block)]
         for j in range(count):
-            draw = pair(keys, senders.keys[j], senders.twists[j])
-            value = _scaled(senders.values[j], self.strengths, block, senders.players[j])
+            draw, sender = pair(mine, senders.keys[j], senders.twists[j]), senders.players[j]
             fires = draw > load(bars, senders.classes[j], _BLOCK)
-            total = select(fires, total + weigh(value, draw, self.spread), total)
-        return total
+            weights = weigh(_strengths(self.strengths, block, sender), draw, self.spread)
+            for c in range(depth):
+                value, before = shown.flat[sender * len(form) + lowest + c], load(totals, c, _BLOCK)
+                store(totals, c, select(fires, before + weights * value, before))
+        for lane in range(min(_WIDTH, len(self.classes) - block * _WIDTH)):
+            place = (block * _WIDTH + lane) * len(form) + lowest
+            for c in range(depth):
+                sums.flat[place + c] += totals[c * _WIDTH + lane]
 
     def links(self, key: Key, memory: Any, most: int | None) -> Links:
         size, stride = len(self.classes), 1
@@ -125,14 +126,12 @@ class _Senders(NamedTuple):
 
     players: np.ndarray
     classes: np.ndarray
-    values: np.ndarray
     keys: np.ndarray
     twists: np.ndarray
 
 
 @equation
-def _scaled(value: float, strengths: np.ndarray | None, block: int, sender: int) -> Any:
-    """A sender's value, times the strength of its link to each receiver of a block."""
+def _strengths(strengths: np.ndarray | None, block: int, sender: int) -> Any:
     if strengths is None:
-        return value * from_tuple(_BLOCK)
-    return value * load(strengths[np.uint64(block)], sender, _BLOCK)
+        return from_tuple(_BLOCK)
+    return load(strengths[np.uint64(block)], sender, _BLOCK)

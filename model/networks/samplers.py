@@ -17,7 +17,7 @@ from .scattered import Scattered
 from .stored import Stored
 
 # What each costs, in pairs hashed.
-_JUMP, _TILE, _STORED = 25, 400, 8
+_JUMP, _TILE, _STORED = 35, 400, 15
 
 
 def sampler(law: Law, mean_outage: float | None) -> Record:

@@ -16,6 +16,7 @@ HALF = {"link_probability": 0.5}
 MIXES = {
     "erdos-renyi": {"game": "cournot", "strategies.high": 4},
     "two bands": {"network": {"players": 530, "link_probability": 0.05}, "rounds": 2},
+    "long vectors": {"game.benefit": list(range(11)), "strategies.dimension": 11, "rounds": 4},
     "blocks": {"game": "complements", "network": {"kind": "stochastic-blocks", "directed": False}},
     "graphon": {"game": "public-goods", "network": {"kind": "graphon", "function": np.minimum}},
     "matrix": {
