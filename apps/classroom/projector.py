@@ -47,7 +47,12 @@ class Projector(anywidget.AnyWidget):
         super().__init__(**traits)
         self._played_at: float | None = None
         self._owed = self._pulsed_at = 0.0
+        self._note_revision()
         self.on_msg(self._answer)
+
+    @traitlets.observe("revision")
+    def _note_revision(self, _: Any = None) -> None:
+        self._revised_at = time.perf_counter()
 
     def _answer(self, _: Any, sizes: dict[str, Any], buffers: Any) -> None:
         visit, sketch, now = self.visit, Sketch(), time.perf_counter()
@@ -58,7 +63,8 @@ class Projector(anywidget.AnyWidget):
             news = visit.catch_up()
             draw(sketch, visit, sizes)
         if wait is None and (news or visit.is_preparing or visit.theory.is_waiting):
-            wait = 0.1
+            # Drawing again and again would take the processor from the worker that is awaited.
+            wait = float(np.clip((now - self._revised_at) / 5, 0.04, 0.5))
         frame = {"caption": f"Round {visit.run.round}", "pictures": sketch.pictures, "wait": wait}
         self.send(json.dumps(frame), [sketch.numbers()])
         if news or visit.message != message:

@@ -70,14 +70,22 @@ class Tab:
         return path
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """Its tabs share a cache, which halves the time that a page takes to load."""
+    context = browser.new_context()
+    yield context
+    context.close()
+
+
 @pytest.fixture
-def tab(browser, address):
+def tab(window, address):
     """Opens the app. Afterwards there must have been no error, and no request to another host."""
-    faults, contexts = [], []
+    faults = []
 
     def opens(query="", width=1366, height=768):
-        contexts.append(browser.new_context(viewport={"width": width, "height": height}))
-        page = contexts[-1].new_page()
+        page = window.new_page()
+        page.set_viewport_size({"width": width, "height": height})
         page.set_default_timeout(PATIENCE)
         page.on("console", lambda m: m.type == "error" and faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(error))
@@ -87,8 +95,8 @@ def tab(browser, address):
         return Tab(page)
 
     yield opens
-    for context in contexts:
-        context.close()
+    for page in window.pages:
+        page.close()
     assert not faults
 
 
