@@ -31,6 +31,8 @@ class Formula(Game):
     kind: str = "formula"
     cost: str
     parameters: dict[str, Values] = Field(default={}, max_length=PARAMETERS)
+    convex: bool = False
+    """A promise that the cost is convex in s on the sets, where its form does not prove it."""
 
     @field_validator("parameters")
     @classmethod
@@ -52,7 +54,7 @@ class Formula(Game):
             form = _form(parse(self.cost, {"s": size, "z": size} | {n: sizes[n] for n in used}))
         except InputError as error:
             raise InputError(f"game.cost: {error}") from None
-        return form.bind([given[name] for name in used], roster)
+        return form.bind([given[name] for name in used], roster, self.convex)
 
 
 def parameter_rows(roster: Roster, parameters: Mapping[str, Any]) -> dict[str, np.ndarray]:
@@ -80,7 +82,7 @@ class Form:
         """The Hessian's diagonal, if the cost is a quadratic in s with no cross terms."""
         self.classes: dict[str, Any] = {}
 
-    def bind(self, parameters: list[np.ndarray], roster: Roster) -> Record:
+    def bind(self, parameters: list[np.ndarray], roster: Roster, convex: bool) -> Record:
         known: dict[Term, Range] = {
             term: (float(column.min()), float(column.max()))
             for terms, rows in zip(self.parameters, parameters, strict=True)
@@ -92,7 +94,7 @@ class Form:
             curvature = self.curvatures[0]
             if ranges(curvature, known)[curvature][0] > 0:
                 return self._class("round")(np.ones(len(roster)), *parameters)
-        convex = is_convex(self.formula.term, self.s, known)
+        convex = convex or is_convex(self.formula.term, self.s, known)
         return self._class("general")(np.full(len(roster), float(convex)), *parameters)
 
     @cached_property

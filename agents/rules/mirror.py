@@ -24,9 +24,14 @@ class Mirror(Rule):
         return shares * (turn.region.total / total(shares))
 
     def step_factor(self, setting: Setting) -> float:
-        return 2 / float(setting.region.total.max())
+        return 2 / _largest_total(setting)
 
     def bind(self, setting: Setting) -> Record:
-        if not hasattr(setting.region, "total"):
-            raise InputError('rule.kind: "mirror" needs [strategies] kind = "simplex".')
+        _largest_total(setting)
         return super().bind(setting)
+
+
+def _largest_total(setting: Setting) -> float:
+    if not hasattr(setting.region, "total"):
+        raise InputError('rule.kind: "mirror" needs [strategies] kind = "simplex".')
+    return float(setting.region.total.max())

@@ -1,7 +1,7 @@
 """Events: changes that land on an exact round, and the situation that they leave behind."""
 
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -94,6 +94,18 @@ class Situation:
     """Links cut (weight 0) or added for certain, oldest first: u–v can undo an earlier v–u."""
     restarted: int = 0
     """The round from which the step sizes count."""
+    happened: int = 0
+    """How many events there have been."""
+
+    def rehearse(self, check: Callable[[Self, Event], None] = lambda *_: None) -> None:
+        """Refuse a bad event now, not hours into the run. `check` sees what each one leaves."""
+        situation = self
+        for number, event in sorted(enumerate(self.experiment.events), key=lambda e: e[1].round):
+            try:
+                situation = situation.after(event, event.round)
+                check(situation, event)
+            except InputError as error:
+                raise InputError(f"events.{number}, at round {event.round}: {error}") from None
 
     def after(self, event: Event, round: int) -> Self:
         edits = dict.fromkeys(event.cut, 0.0) | dict.fromkeys(event.add, event.weight)
@@ -107,4 +119,5 @@ class Situation:
             },
             links=OrderedDict(kept | edits),
             restarted=round if event.restart_steps else self.restarted,
+            happened=self.happened + 1,
         )

@@ -72,7 +72,13 @@ def _found(game: ExpectedGame) -> np.ndarray | None:
                 return s
     others = game.landmarks(game.affordable(4), game.start)
     starts = (s for s in chain([game.start], others) if np.isfinite(game.field(s)).all())
-    return next((s for start in starts if (s := root(game, start)) is not None), None)
+    return next((s for start in starts if (s := _nash(game, start)) is not None), None)
+
+
+def _nash(game: ExpectedGame, start: np.ndarray) -> np.ndarray | None:
+    """A solution of (5) is an equilibrium only if the costs are at their least there."""
+    s = root(game, start)
+    return None if s is None or game.improvable(s) else s
 
 
 def _uniqueness(
@@ -84,7 +90,7 @@ def _uniqueness(
         return "estimated"
     step = 0.5 / (np.abs(game.jacobian(s).eigenvalues).max() or 1.0)
     for start in game.landmarks(game.affordable(10), s):
-        other = root(game, _played(game, start, step))
+        other = _nash(game, _played(game, start, step))
         if other is not None and np.abs(other - s).max() > 1e-4 * (np.abs([s, start]).max()):
             return "several"
     return "unknown"

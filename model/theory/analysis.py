@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.errors import InputError
+from ..experiments.events import Situation
 from ..experiments.experiment import Experiment
 from ..experiments.loading import Described, load
 from .findings import Assumption, Curve, plain
@@ -24,9 +25,10 @@ def analyse(
     if budget is not None and loaded.model != "gradient-play":
         raise InputError("budget: only gradient play has policy questions. Leave it out.")
     options = {} if budget is None else {"budget": budget}
-    return {"model": loaded.model, "seed": loaded.seed} | plain(
-        _theory(loaded).report(loaded, **options)
-    )
+    Situation(loaded).rehearse()
+    with np.errstate(all="ignore"):  # a number that overflows is reported as None
+        found = _theory(loaded).report(loaded, **options)
+    return {"model": loaded.model, "seed": loaded.seed} | plain(found)
 
 
 def assumptions(experiment: Experiment) -> list[Assumption]:

@@ -54,3 +54,15 @@ def test_diffusion_has_both_forms_and_no_budget(capsys, cases, expected):
 def test_a_result_that_does_not_apply_leaves_no_empty_heading(capsys):
     out = command(capsys, "one-link", "--set", "cross.links=0")[1]
     assert "MSD" not in out and "No news of team A" in out
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("rule=mirror", "needs [strategies]"),
+        ("events=[{round=5, set={game.demand_slop=2}}]", "events.0, at round 5: game: unknown key"),
+    ],
+)
+def test_theory_refuses_what_a_run_would(capsys, setting, message):
+    status, _, error = command(capsys, "market", "--set", setting)
+    assert status == 2 and message in error

@@ -97,6 +97,22 @@ class ExpectedGame:
             return self.tangent(self.linear.gradient(s, z))
         return self.tangent(evaluate(self._cost, "gradient", s, z))
 
+    def improvable(self, s: np.ndarray) -> bool:
+        """Whether some player is seen to do better alone, as where its gradient is 0 on a hill."""
+        if self.linear is not None:
+            return False
+        (cost, _, z), scenarios = self._situations(s), self.scenarios
+
+        def costs(own: np.ndarray) -> np.ndarray:
+            if scenarios is None:
+                return evaluate(cost, "value", own, z)
+            return scenarios.average(evaluate(cost, "value", own[:, scenarios.owners], z))
+
+        here, far = costs(s), list(self.landmarks(self.affordable(8), s))
+        gains = here - np.array([costs(s + share * (t - s)) for t in far for share in (1, 0.03)])
+        slack = 1e-7 * np.abs(np.nan_to_num(gains[1::2], posinf=0, neginf=0)).max(axis=0)
+        return bool((gains > slack + 1e-10 * np.abs(here))[:, self.learners].any())
+
     def _situations(self, s: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray]:
         if (scenarios := self.scenarios) is None:
             return self._cost, s, self.network.mean.times(s)

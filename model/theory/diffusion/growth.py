@@ -52,7 +52,7 @@ def grows_quickly(world: "World") -> bool:
         for round in range(1, rounds + 1):
             felt = gradients((views @ error).reshape(shape))
             error = mixing @ error - gain @ felt.reshape(error.shape)
-            if (square := np.vdot(error, error)) < 1e-100:
+            if (square := np.vdot(error, error)) < 1e-15 * peaks[0]:
                 break
             peaks.append(max(square, peaks[-1]))
             if not square < 1e3 * peaks[(round + 1) // 2]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _STRIDE = 2**0.5  # an unstable range of steps that is narrower than this may be passed over
 _NEGLIGIBLE = 1e-11  # a step that moves the error by less than this is lost in rounding
+_MOST_EVENTS = 10  # a check after each recurrence of an event would take longer than the run
 _MOST_NOISE_ENTRIES = 250_000  # K · M², for the check of a large centralised team
 
 
@@ -85,6 +86,8 @@ def seen_unstable(world: "World") -> bool:
 def step_warning(world: "World") -> str:
     """What to tell a user before a run whose steps are not stable, or else nothing."""
     size = world.own.size
+    if world.situation.happened > _MOST_EVENTS:
+        return ""
     if world.equilibrium is None or not graphs.fixed_weights(world) or graphs.why_no_news(world):
         return ""  # no step would help, and the world's own notes say why
     if lost_in_rounding(world):

@@ -23,6 +23,7 @@ def report(experiment: PlayExperiment, budget: float = 1.0) -> dict[str, Any]:
     """Ready for JSON. What does not apply is None, and a result or a note says why."""
     require_budget(budget)
     world, last = experiment.world(), scope.horizon(experiment)
+    _ = world.rule  # which refuses a rule that does not fit the game
     equilibrium, bounds = world.equilibrium, Bounds(world)
     notes = [*world.population.notes, equilibrium.note]
     if last < experiment.rounds:

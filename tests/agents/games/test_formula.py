@@ -103,3 +103,13 @@ def test_a_graphon_may_be_a_formula():
     assert sorted(graph.edges(data="weight")) == [(0, 1, 9 / 64), (1, 0, 3 / 64)]
     with pytest.raises(InputError, match=r'network\.function: unknown name "u"'):
         GradientPlay(SMALL | {"network": graphon | {"function": "x*u"}})
+
+
+def test_a_promise_of_convexity_gives_the_regret_that_the_global_search_finds():
+    short = {"rounds": 10, "replicas": 1}
+    local, searched = (
+        simulate("routes", **short, **{"game.convex": convex}).series.regret[1:].tolist()
+        for convex in (True, False)
+    )
+    assert local == pytest.approx(searched, rel=1e-8)
+    assert load("routes").world().cost.convex.all()

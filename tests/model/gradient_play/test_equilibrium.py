@@ -73,3 +73,18 @@ def test_complements_that_explode_have_no_equilibrium():
     network = {"players": 4, "link_probability": 1.0, "normalize": "none"}
     found = world(game={"kind": "complements", "synergy": 1.0}, network=network).equilibrium
     assert (found.strategies, found.uniqueness) == (None, "none found")
+
+
+@pytest.mark.parametrize(
+    ("cost", "high", "wanted"),
+    [
+        ("cos(s)", 4.0, np.pi),
+        ("-s^2", 4.0, 4.0),
+        ("-s^2", np.inf, None),
+        ("-sqrt(s)", np.inf, None),
+    ],
+)
+def test_a_flat_point_where_a_player_could_do_better_is_no_equilibrium(cost, high, wanted):
+    game, sets = {"kind": "formula", "cost": cost}, {"low": 0.0, "high": high}
+    found = world(game=game, strategies=sets, network={"players": 3}).equilibrium
+    assert found.strategies == (wanted and pytest.approx(wanted))
