@@ -1,16 +1,19 @@
-"""Loading an edge list of 5 million rows, against `networkx.read_edgelist`, and then running it."""
+"""Loading an edge list of 5 million rows, against `networkx.read_edgelist`, and then running it.
+
+The other kinds of input are timed too, without a target.
+"""
 
 import multiprocessing
 import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .timing import Row, ratio_row, show
+from .timing import Row, best_seconds, ratio_row, show
 
 ROWS = 5_000_000
 NODES = 500_000
@@ -35,6 +38,32 @@ def measure() -> Iterator[Row]:
         seconds, rounds = _alone(_run, path)
         workload = f"Load the last file and play {ROUNDS} rounds"
         yield Row(workload, show(seconds), "runs", rounds == ROUNDS)
+        yield from _other_inputs(Path(folder))
+
+
+def _other_inputs(folder: Path) -> Iterator[Row]:
+    import networkx as nx
+
+    from netgames.model.files import read_network
+
+    from .play import large_graph
+
+    def row(name: str, source: Any, edges: int) -> Row:
+        if read_network(source, directed=True).summary()["edges"] != edges:
+            raise AssertionError(f"{name} was misread.")
+        (seconds,) = best_seconds(partial(read_network, source), repeats=2)
+        return Row(f"Load {name}, {edges:,} edges", show(seconds), "", None)
+
+    def graph(nodes: int) -> Any:
+        return nx.from_scipy_sparse_array(large_graph(nodes, 5), create_using=nx.DiGraph)
+
+    yield row("a SciPy matrix", large_graph(), 20_000_000)
+    yield row("a networkx graph", graph(100_000), 500_000)
+    small = graph(10_000)
+    nx.write_graphml(small, folder / "edges.graphml")
+    nx.to_pandas_edgelist(small).to_excel(folder / "edges.xlsx", index=False)
+    yield row("GraphML", folder / "edges.graphml", 50_000)
+    yield row("xlsx", folder / "edges.xlsx", 50_000)
 
 
 def _alone(job: Callable[..., Any], *arguments: Any) -> Any:
@@ -44,8 +73,7 @@ def _alone(job: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _peak_bytes() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else 1024 * peak
+    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def _write(path: Path, prefix: str, weighted: bool) -> None:

@@ -66,11 +66,11 @@ def against_mesa() -> Iterator[Row]:
 
 
 def two_workers() -> Row:
-    """The time includes starting the workers."""
-    base, values = experiment(300, 40, 2000), "0.2:1:24"
+    """A study of about a minute. The time includes starting the workers."""
+    base, values = experiment(300, 80, 2000), "0.2:1:48"
     simulate(base, rounds=1)
     one, two = best_seconds(*(partial(saved_sweep, base, values, n) for n in (1, 2)), repeats=1)
-    return ratio_row("two workers: 24 points of 300 players", two, {"one worker": one}, 1.7)
+    return ratio_row("two workers: 48 points of 300 players", two, {"one worker": one}, 1.7)
 
 
 def small_points(count: int, theory: bool = True) -> None:

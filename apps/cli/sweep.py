@@ -1,5 +1,6 @@
 """`netgames sweep`."""
 
+import logging
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -81,6 +82,7 @@ def sweep(
     )
     name = Path(experiment).stem
     out = out or Path("results", _folder_name(name, list(varied)))
+    logging.getLogger("distributed.client").disabled = True  # it logs a lost scheduler's tracebacks
     with stop_on_interrupt() as stop:
         table = run_study(study, out, workers, scheduler, stop=stop)
     if stop.is_set():

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -36,6 +37,8 @@ def _job() -> "Job":
 def _follow(parent: int) -> None:
     """A study that is killed must not leave its workers playing on for hours."""
     try:
-        psutil.Process(parent).wait()
+        study = psutil.Process(parent)
+        while study.status() != psutil.STATUS_ZOMBIE:  # whoever killed it may be waiting for us
+            time.sleep(0.2)
     finally:
         os._exit(1)

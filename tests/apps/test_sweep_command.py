@@ -139,8 +139,9 @@ def test_two_workers_interrupted_then_killed_then_resumed(home, reference, comma
         until(lambda: study.status() in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE))
         status, said = command(*arguments, 2)
         workers = study.children()
+        study.kill()
+        until(lambda: all(map(is_gone, workers)))  # even before its exit status is collected
     assert (status, "Another study is writing" in said) == (2, True)
-    until(lambda: all(map(is_gone, workers)))
     second = saved(tmp_path)
     assert 0 < first < second < POINTS
 
