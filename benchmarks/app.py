@@ -141,24 +141,29 @@ async def _pupil(address: str, everyone: asyncio.Barrier, seconds: float) -> flo
         async def tell(trait: str, content: Any) -> None:
             await send("comm_msg", widgets[trait], data={"method": "custom", "content": content})
 
+        async def frame() -> dict[str, Any]:
+            await tell("_esm", _SIZES)
+            answer = json.loads(await receive("custom"))
+            await asyncio.sleep(max(answer["wait"] or 0, 1 / 60))
+            return answer
+
         await send("comm_open", "control", target_name="solara.control", data={})
         run = {"method": "run", "args": {"path": "/", "themes": None, "dark": False}}
         await send("comm_msg", "control", data=run)
         await receive("finished")
-        await tell("playing", {"event": "act", "data": ["play", ""]})
+        while (await frame())["wait"] is not None:  # round 0, until its theory has arrived
+            pass
         await everyone.wait()
+        await tell("playing", {"event": "act", "data": ["play", ""]})
         captions, end = set(), time.perf_counter() + seconds
         while time.perf_counter() < end:
-            await tell("_esm", _SIZES)
-            frame = json.loads(await receive("custom"))
-            captions.add(frame["caption"])
-            await asyncio.sleep(max(frame["wait"], 1 / 60))
+            captions.add((await frame())["caption"])
         return len(captions) / seconds
 
 
 async def _class_of(count: int, address: str) -> list[float]:
     everyone = asyncio.Barrier(count)
-    return await asyncio.gather(*(_pupil(address, everyone, 6) for _ in range(count)))
+    return await asyncio.gather(*(_pupil(address, everyone, 10) for _ in range(count)))
 
 
 def measure() -> Iterator[Row]:

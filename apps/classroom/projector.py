@@ -1,8 +1,10 @@
 """The widget that plays a visitor's run, a frame at a time, as the browser asks for it."""
 
 import json
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,21 @@ from .visit import Visit
 _BROWSER = Path(__file__).parent / "browser"
 _PULSE = 0.25  # seconds between updates of the numbers that are written out
 _SHARE = 0.006  # seconds that each other visitor's frame is left room for
+_LONGEST_QUEUE = 0.15  # seconds that a frame waits for others
 
+_drawing = threading.Lock()
 _last_frames: dict[int, float] = {}
+
+
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Threads that draw at once waste half their time in switching. Nobody waits long, though."""
+    has_turn = _drawing.acquire(timeout=_LONGEST_QUEUE)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _drawing.release()
 
 
 def _audience(projector: object, now: float) -> int:
@@ -57,11 +72,12 @@ class Projector(anywidget.AnyWidget):
     def _answer(self, _: Any, sizes: dict[str, Any], buffers: Any) -> None:
         visit, sketch, now = self.visit, Sketch(), time.perf_counter()
         message, news, wait = visit.message, False, None
-        with visit.reporting():
-            wait = self._play(now)
-        with visit.reporting(), np.errstate(all="ignore"):
-            news = visit.catch_up()
-            draw(sketch, visit, sizes)
+        with _in_turn():
+            with visit.reporting():
+                wait = self._play(now)
+            with visit.reporting(), np.errstate(all="ignore"):
+                news = visit.catch_up()
+                draw(sketch, visit, sizes)
         if wait is None and (news or visit.is_preparing or visit.theory.is_waiting):
             # Drawing again and again would take the processor from the worker that is awaited.
             wait = float(np.clip((now - self._revised_at) / 5, 0.04, 0.5))
