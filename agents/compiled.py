@@ -14,7 +14,7 @@ from typing import Any
 
 from numba import types
 from numba.core.typing.templates import infer_getattr, make_overload_method_template
-from numba.extending import overload, register_jitable
+from numba.extending import register_jitable
 
 # NumPy's error model turns a division by zero into inf, which the divergence check then reports.
 OPTIONS: Any = {"error_model": "numpy", "forceinline": True}
@@ -28,29 +28,25 @@ def equation[F: Callable[..., Any]](function: F) -> F:
     if hasattr(function, "is_equation"):
         return function
     if function.__code__.co_varnames[:1] == ("self",):
-        _expose_method(function.__name__)
+        _expose_method(function)
     function.__dict__["is_equation"] = True
     return register_jitable(**OPTIONS)(function)
 
 
 @cache
-def _expose_method(name: str) -> None:
-    """Numba's `overload_method`, but without hiding a field of that name in other records."""
+def _expose_method(method: Callable[..., Any]) -> None:
+    """Numba's `overload_method` for only the records that have this very function as a method.
 
-    def implementation(self: Any, *arguments: Any) -> Any:
-        if hasattr(method := getattr(self.instance_class, name, None), "is_equation"):
-            return lambda self, *arguments: method(self, *arguments)  # pyright: ignore
-        return None
-
-    overload(implementation, strict=False, jit_options=OPTIONS)(implementation)
-    template: Any = make_overload_method_template(
-        types.BaseNamedTuple, name, implementation, inline="never"
-    )
+    A field of the same name in another record stays visible, and no wrapper has to be compiled.
+    """
+    alias = f"{method.__name__}_{id(method)}"
+    template: Any = make_overload_method_template(types.BaseNamedTuple, alias, method, "never")
 
     @infer_getattr
     class _Method(template):
         def _resolve(self, record: Any, attribute: str) -> Any:
-            return None if name in record.fields else super()._resolve(record, attribute)
+            has_it = getattr(record.instance_class, attribute, None) is method
+            return super()._resolve(record, alias) if has_it else None
 
 
 def record_class(
@@ -68,9 +64,8 @@ def record_class(
     unique = f"{name}_{hashlib.sha256(repr((fields, identity)).encode()).hexdigest()[:16]}"
     if identity is not None and unique in globals():
         return globals()[unique]
-    for method_name, method in methods.items():
-        _expose_method(method_name)
-        equation(method)
+    for method in methods.values():
+        _expose_method(equation(method))  # whatever it calls its `self`
     members = {**methods, "__slots__": (), "__module__": __name__, "is_volatile": identity is None}
     made = type(unique, (namedtuple(unique, fields),), members)
     if identity is not None:

@@ -7,8 +7,7 @@ import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
 
 from ...model.experiments.loading import load
-from ...model.running.threads import cores
-from ...model.theory.diffusion import sizes
+from ...model.running.threads import cores, one_thread
 from ...model.theory.diffusion.learning import Learning, learning_curve
 from ...model.theory.diffusion.lyapunov import spread
 from ...model.theory.diffusion.moments import Moments
@@ -105,7 +104,7 @@ class Teams:
         )
 
     def _theory(self, steps: Pair) -> Theory:
-        with sizes.one_thread():
+        with one_thread():
             recursion = Recursion.of(self._experiment(steps).world())
             moments, own = Moments(recursion), recursion.owned
             noise = spread(recursion.gain, recursion.noise_at(np.zeros(own.size)))

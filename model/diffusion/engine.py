@@ -101,7 +101,7 @@ class DiffusionEngine(Engine):
     def fail(self, round: int) -> None:
         """Say why the run diverged, and stop it."""
         advice = "Try a smaller teams.step. `netgames theory` gives the largest stable one."
-        if np.isnan(self.state.views).any():
+        if not np.isfinite(self.state.views).all():
             advice = "A gradient was undefined. Try another start, or a smaller teams.step."
         self.diverge(round, advice)
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
+from ..running.threads import one_thread
 from .expected.game import ExpectedGame
-from .expected.krylov import one_thread
 from .expected.newton import residual, root
 from .expected.scenarios import BATCHES
 

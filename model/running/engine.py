@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 import numpy as np
 
 from ...agents.draws import replica_keys
-from ...agents.errors import DivergenceError, InputError
+from ...agents.errors import DivergenceError
 from ...agents.vectors import row
 from ..experiments.events import Event, Situation
 from ..experiments.experiment import Experiment
@@ -42,7 +42,7 @@ class Engine(ABC):
         self.failure: DivergenceError | None = None
         self._applied_in = -1
         self.start()
-        self._rehearse_events()
+        self.situation.rehearse(self.check)
         self.apply_due()
 
     @abstractmethod
@@ -105,16 +105,6 @@ class Engine(ABC):
         for event in self.experiment.events:
             if event.next_round(self.round) == self.round:
                 self.apply(event)
-
-    def _rehearse_events(self) -> None:
-        """Refuse a bad event now, not hours into the run."""
-        situation = self.situation
-        for number, event in sorted(enumerate(self.experiment.events), key=lambda e: e[1].round):
-            try:
-                situation = situation.after(event, event.round)
-                self.check(situation, event)
-            except InputError as error:
-                raise InputError(f"events.{number}, at round {event.round}: {error}") from None
 
 
 def mean_and_error(samples: np.ndarray) -> tuple[Any, Any]:

@@ -1,12 +1,15 @@
-"""Spread kernels, which release the GIL, over the cores."""
+"""Spread kernels, which release the GIL, over the cores, and keep linear algebra on one."""
 
 import os
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import psutil
+from threadpoolctl import ThreadpoolController
 
 
 def cores() -> int:
@@ -48,3 +51,16 @@ def spread[T, R](work: Callable[[T], R], items: Sequence[T], threads: int) -> li
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool for each process, since a forked child does not inherit its parent's threads."""
     return ThreadPoolExecutor(max_workers=1024, thread_name_prefix="netgames")
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Our products and factorisations gain little from BLAS's threads, and crawl on busy cores."""
+    with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can bring a new one."""
+    return ThreadpoolController()

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...running.threads import one_thread
 from . import krylov
 from .network import DENSE, Linear, Map
 
@@ -40,7 +41,7 @@ class Jacobian:
         """The least eigenvalue of the symmetric part."""
         return self.weighted_monotonicity(1.0)
 
-    @krylov.one_thread()
+    @one_thread()
     def weighted_monotonicity(self, weights: float | np.ndarray) -> float:
         """The same with each player's cost multiplied by a weight, which moves no equilibrium."""
         if self.small:
@@ -54,7 +55,7 @@ class Jacobian:
         return least if abs(least) > rounding else 0.0
 
     @cached_property
-    @krylov.one_thread()
+    @one_thread()
     def eigenvalues(self) -> np.ndarray:
         """All of them, or for a large game those that outline the rest."""
         if not self.small:

@@ -5,22 +5,10 @@ the Krylov space closes, which on a network of a few blocks is after a few produ
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from .network import Map
-
-_pools = cache(ThreadpoolController)
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Many short products gain nothing from BLAS's threads, and crawl if the cores are busy."""
-    with _pools().limit(limits=1, user_api="blas"):
-        yield
 
 
 def _arnoldi(times: Map, first: np.ndarray, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -3,10 +3,6 @@
 The work grows as the cube of that size, and the memory as its square.
 """
 
-from contextlib import AbstractContextManager
-
-from threadpoolctl import threadpool_limits
-
 STEADY = 3000
 """The steady state in a report. Past it, only the leading order in the step is given."""
 SEARCH = 300
@@ -17,8 +13,3 @@ QUICK_SEARCH = 150
 """The learning curve and the largest stable step, when a run is waiting."""
 SPECTRA = 1000
 """In agents: the eigenvalues of the combination matrices, and the lags."""
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """These factorisations gain little from threads, and run ten times slower on busy cores."""
-    return threadpool_limits(1)

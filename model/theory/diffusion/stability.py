@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...running.threads import one_thread
 from . import graphs, sizes
 from .centroid import team_jacobian
 from .growth import grows_quickly, grows_slowly
@@ -24,7 +25,7 @@ def largest_stable_step(world: "World") -> float:
 
     It is 0 if small steps are already unstable.
     """
-    with sizes.one_thread():
+    with one_thread():
         return first_unstable_factor(Recursion.of(world)) * float(world.team_steps.max())
 
 
@@ -72,7 +73,7 @@ def lost_in_rounding(world: "World") -> bool:
 def seen_unstable(world: "World") -> bool:
     """The quick checks of a large network. One that passes them may still be unstable."""
     dimension = world.own.shape[1]
-    with sizes.one_thread():
+    with one_thread():
         if world.experiment.algorithm != "centralised":
             return grows_quickly(world) or grows_slowly(world)
         small = world.own.size * dimension <= _MOST_NOISE_ENTRIES
@@ -97,7 +98,7 @@ def step_warning(world: "World") -> str:
         if not seen_unstable(world):
             return ""
     else:
-        with sizes.one_thread():
+        with one_thread():
             if Moments(Recursion.of(world)).stable:
                 return ""
     advice = "Lower teams.step. `netgames theory` says more."

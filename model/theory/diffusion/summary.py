@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...experiments.events import next_round
+from ...running.threads import one_thread
 from ..findings import Assumption, Curve
 from . import graphs, sizes
 from .conditions import Conditions
@@ -26,7 +27,7 @@ def report(experiment: "DiffusionExperiment") -> dict[str, Any]:
             f"These results are for the settings before any event. From round {event:,} on, the "
             "learning curve does not apply, nor does anything else that the event changes."
         )
-    with sizes.one_thread():
+    with one_thread():
         return {
             "model": experiment.model,
             "algorithm": experiment.algorithm,
@@ -45,7 +46,7 @@ def report(experiment: "DiffusionExperiment") -> dict[str, Any]:
 
 
 def assumptions(experiment: "DiffusionExperiment") -> list[Assumption]:
-    with sizes.one_thread():
+    with one_thread():
         return Conditions(experiment.world()).all()
 
 
@@ -63,7 +64,7 @@ def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]
         if np.any(padded > 1e-26):  # anything less is the rounding of a zero
             found.append(Curve(measure, label, kind, padded))
 
-    with sizes.one_thread():
+    with one_thread():
         moments, exact, squares = performance.moments, performance.exact, performance.squares
         if moments and performance.world.affine and performance.size <= sizes.QUICK_SEARCH:
             curve = learning_curve(moments.recursion, rounds[before], exact)
@@ -88,7 +89,7 @@ def predictions(experiment: "DiffusionExperiment") -> dict[str, float]:
     if _first_event(experiment) is not None:
         return {}
     performance, found = Performance(experiment.world(), sizes.QUICK_STEADY), {}
-    with sizes.one_thread():
+    with one_thread():
         # It has a name of its own, since a network that mixes slowly may be far above it.
         if (rough := performance.squares["leading_order"]) is not None:
             found["leading_order"] = float(rough.sum())

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...gradient_play.expected.costs import linear_quadratic
-from ...gradient_play.expected.krylov import one_thread
 from ...gradient_play.experiment import PlayExperiment
 from ...gradient_play.world import World
+from ...running.threads import one_thread
 from ..findings import Curve
 from . import scope
 from .bounds import Bounds

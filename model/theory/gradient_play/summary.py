@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ...gradient_play.expected.krylov import one_thread
 from ...gradient_play.experiment import PlayExperiment
 from ...gradient_play.world import World
+from ...running.threads import one_thread
 from ..findings import plain
 from . import scope, stage
 from .bounds import Bounds
