@@ -1,7 +1,8 @@
 """The app, served by `netgames app` and watched in headless Chromium on the same machine.
 
 The class of 30 speaks the page's protocol without painting, as thirty laptops would look to the
-server. Thirty browsers here would measure the browsers.
+server. Thirty browsers here would measure the browsers. In such a crowd, the server draws the
+network in every frame and the charts in about one of four.
 """
 
 import asyncio

@@ -21,6 +21,8 @@ from .visit import Visit
 _BROWSER = Path(__file__).parent / "browser"
 _PULSE = 0.25  # seconds between updates of the numbers that are written out
 _SHARE = 0.006  # seconds that each other visitor's frame is left room for
+_FEW = 8  # other visitors, past which frames are rationed
+_CHART_GAP = 0.7  # seconds between charts then, which cost more than the network
 _LONGEST_QUEUE = 0.15  # seconds that a frame waits for others
 
 _drawing = threading.Lock()
@@ -61,7 +63,7 @@ class Projector(anywidget.AnyWidget):
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)
         self._played_at: float | None = None
-        self._owed = self._pulsed_at = 0.0
+        self._owed = self._pulsed_at = self._charted_at = 0.0
         self._note_revision()
         self.on_msg(self._answer)
 
@@ -77,7 +79,7 @@ class Projector(anywidget.AnyWidget):
                 wait = self._play(now)
             with visit.reporting(), np.errstate(all="ignore"):
                 news = visit.catch_up()
-                draw(sketch, visit, sizes)
+                draw(sketch, visit, sizes, self._owes_charts(now))
         if wait is None and (news or visit.is_preparing or visit.theory.is_waiting):
             # Drawing again and again would take the processor from the worker that is awaited.
             wait = float(np.clip((now - self._revised_at) / 5, 0.04, 0.5))
@@ -88,6 +90,13 @@ class Projector(anywidget.AnyWidget):
         elif visit.chosen is not None and visit.playing and now > self._pulsed_at + _PULSE:
             self._pulsed_at = now
             self.tell(False)
+
+    def _owes_charts(self, now: float) -> bool:
+        rationed = self.visit.playing and _audience(self, now) > _FEW
+        if rationed and now < self._charted_at + _CHART_GAP:
+            return False
+        self._charted_at = now
+        return True
 
     def _play(self, now: float) -> float | None:
         """Play the rounds that have come due, and say how long until the next frame."""
@@ -104,13 +113,14 @@ class Projector(anywidget.AnyWidget):
         visit.play(int(rounds), limits.FRAME_SECONDS)
         due = (1 - self._owed) / visit.speed - (time.perf_counter() - now)
         return max(
-            due if visit.speed < 50 else 0, min(_SHARE * (_audience(self, now) - 8), 0.11), 0
+            due if visit.speed < 50 else 0, min(_SHARE * (_audience(self, now) - _FEW), 0.11), 0
         )
 
 
-def draw(sketch: Sketch, visit: Visit, sizes: dict[str, Any]) -> None:
+def draw(sketch: Sketch, visit: Visit, sizes: dict[str, Any], with_charts: bool = True) -> None:
     """Draw on each canvas that the page has, given their sizes by name."""
-    run, charts = visit.run, {f"chart {n}": c for n, c in enumerate(plots.charts(visit))}
+    run = visit.run
+    charts = {f"chart {n}": c for n, c in enumerate(plots.charts(visit) if with_charts else ())}
     for name in ("network", "cost", *charts):
         width, height = (min(float(side), 4000) for side in sizes.get(name, (0, 0)))
         if width < 120 or height < 70:
