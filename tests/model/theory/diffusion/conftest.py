@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from netgames.model.experiments.loading import load
-from netgames.model.theory.diffusion import sizes
+from netgames.model.running import threads
 
 PAIR = np.array([[0.8, 0.4], [0.2, 0.6]])
 CHAIN = np.array([[0.5, 0.25, 0], [0.5, 0.5, 0.5], [0, 0.25, 0.5]])
@@ -28,7 +28,7 @@ def _teams(matrices, steps, cross=0.5, dimensions=None):
 
 @pytest.fixture(autouse=True, scope="module")
 def one_thread():
-    with sizes.one_thread():
+    with threads.one_thread():
         yield
 
 
