@@ -66,11 +66,12 @@ def play(
         end = min(engine.round + length, event, wanted[min(done + most_stops, len(wanted)) - 1])
         stops = wanted[done : np.searchsorted(wanted, end, side="right")]
         began, played = time.perf_counter(), end - engine.round
-        values = engine.advance(np.union1d(stops, [end]))
+        measured = stops if end in stops[-1:] else np.append(stops, end)
+        values = engine.advance(measured)
         pace = (time.perf_counter() - began) / max(played, 1)
         length = min(max(int(_SLICE_SECONDS / max(pace, 1e-9)), 1), 1000 * length)
         stopping = stop is not None and stop.is_set()
-        kept = np.union1d(stops, [end]) if stopping else stops
+        kept = measured if stopping else stops
         record.add(kept, values[:, : len(kept)])
         done += len(stops)
         if progress:
@@ -96,7 +97,7 @@ def recorded_rounds(experiment: Experiment) -> np.ndarray:
     last = experiment.rounds
     if experiment.record_every:
         limits.require_memory("Recording", 400 * last / experiment.record_every)
-        return np.union1d(np.arange(0, last, experiment.record_every), [last])
+        return np.append(np.arange(0, last, experiment.record_every), last)
     if last <= 1000:
         return np.arange(last + 1)
     stride = min(
