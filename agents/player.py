@@ -22,9 +22,9 @@ class Player(StagedAgent):
         self.present = self.model.this_round.drawn[self.index]
 
     def sense(self) -> None:
-        """Equation (2): z_i = Σ_j G_ij P_jj s_j / N, over this round's graph."""
-        shown, links = self.model.shown, self.model.neighbours[self.node]
-        total = sum([link.get("weight", 1) * shown[other] for other, link in links.items()])
+        """Equation (2): z_i = Σ_j G_ij P_jj s_j / N, over its edges in `model.graph`."""
+        shown = self.model.shown
+        total = sum([weight * shown[other] for other, weight in self.model.neighbours(self.node)])
         self.aggregate = total * self.model.engine.world.scale[self.index]
 
     def reflect(self) -> None:

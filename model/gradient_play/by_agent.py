@@ -1,6 +1,8 @@
 """What the agents need of the engine when their own methods play a round."""
 
+from collections.abc import Hashable
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -34,14 +36,26 @@ class Round:
     def __init__(self, engine: PlayEngine, number: int) -> None:
         self.engine, self.number = engine, number
         self.key = derive(engine.keys[0], number)
-        self.step, self.decay, self.mover, self.exploration = rounds.timing(
-            engine.setup, self.key, number
-        )
+        step, decay, mover, exploration = rounds.timing(engine.setup, self.key, number)
+        self.step, self.decay, self.exploration = step, decay, exploration
+        self.mover: Any = np.int64(mover)  # NumPy's scalars combine fastest with their own kind
 
     @cached_property
     def drawn(self) -> list[bool]:
         """Whom chance brings to the round. Once it is over, those who came."""
         return (self.engine.own.present == 1).tolist()
+
+    @cached_property
+    def links(self) -> dict[Hashable, tuple[list[Hashable], list[float]]]:
+        """For each node, whom it senses and the weights."""
+        nodes, (links, _) = self.engine.world.roster.ids, self.engine.links()
+        order = np.argsort(links.receivers, kind="stable")
+        senders, weights = np.fromiter(nodes, object)[links.senders[order]], links.weights[order]
+        spans = pairwise(np.searchsorted(links.receivers[order], range(len(nodes) + 1)).tolist())
+        return {
+            node: (senders[first:last].tolist(), weights[first:last].tolist())
+            for node, (first, last) in zip(nodes, spans, strict=True)
+        }
 
     def open(self) -> None:
         engine, state, setup = self.engine, self.engine.own, self.engine.setup

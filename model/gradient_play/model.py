@@ -1,6 +1,6 @@
 """The Mesa model of gradient play."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import networkx as nx
@@ -111,10 +111,17 @@ class GradientPlay(RoundsModel):
             self._graph = self.round, graph
         return self._graph[1]
 
-    @property
-    def neighbours(self) -> dict[Hashable, dict[Hashable, dict[str, Any]]]:
-        """The live dict of dicts inside `graph`, which is several times as fast to read."""
-        return self.graph._adj  # pyright: ignore[reportAttributeAccessIssue]
+    def neighbours(self, node: Hashable) -> Iterable[tuple[Hashable, float]]:
+        """Whom a node senses in `graph`, and with what weight.
+
+        Building `graph` costs more than all the rest of a round. Until someone asks for it nobody
+        can have edited it, so the round's own links give the same answer.
+        """
+        built = self._graph is not None and self._graph[0] == self.round
+        if self._round and not built and type(self).graph is GradientPlay.graph:
+            return zip(*self._round.links[node], strict=True)
+        links = self.graph._adj[node]  # pyright: ignore[reportAttributeAccessIssue]
+        return [(other, link.get("weight", 1)) for other, link in links.items()]
 
     def apply(self, change: Mapping[str, Any]) -> None:
         super().apply(change)

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from netgames.agents import DivergenceError, Game
+from netgames.agents import DivergenceError, Game, Player
 from netgames.agents.sets import StrategySet
 from netgames.model import GradientPlay, load, simulate
 from netgames.model.networks.network import Network
@@ -53,6 +53,27 @@ def experiment(name):
     return load({"rounds": 12, "seed": 1, "participation": {"probability": 0.7}}, MIXES[name])
 
 
+class LooksAtTheGraph(Player):
+    """Once the networkx graph has been built, players sense over it."""
+
+    def join(self):
+        super().join()
+        assert self.node in self.model.graph
+
+
+def test_an_edit_to_the_graph_in_the_middle_of_a_round_is_sensed():
+    class Rewires(Player):
+        def join(self):
+            super().join()
+            if self.node == 0:
+                self.model.graph.remove_edge(0, 1)
+                self.model.graph.add_edge(0, 2, weight=3)
+
+    model = GradientPlay(network=nx.path_graph(3), start=[1, 10, 100], player_class=Rewires)
+    model.step()
+    assert model.players.get("aggregate") == pytest.approx([300 / 3, 100 / 3, (10 + 3) / 3])
+
+
 def test_the_mixes_cover_every_game_set_and_network():
     for key, family in (("game", Game), ("strategies", StrategySet), ("network", Network)):
         ours = {k for k, part in family.kinds().items() if part.__module__.startswith("netgames.")}
@@ -63,9 +84,11 @@ def test_the_mixes_cover_every_game_set_and_network():
 @pytest.mark.parametrize("name", MIXES)
 def test_both_drivers_play_the_graph_on_show_and_agree(name):
     compiled, by_agent = (GradientPlay(experiment(name), by_agent=flag) for flag in (False, True))
+    on_graph = GradientPlay(experiment(name), player_class=LooksAtTheGraph)
     while compiled.running:
         before = compiled.strategies
-        compiled.step(), by_agent.step()
+        compiled.step(), by_agent.step(), on_graph.step()
+        np.testing.assert_allclose(on_graph.strategies, compiled.strategies, atol=1e-12)
         graph = nx.to_numpy_array(compiled.graph, nodelist=compiled.nodes())
         present = np.array(compiled.players.get("present"))
         sensed = (compiled.engine.world.scale[:, None] * graph * present) @ before  # equation (2)
