@@ -112,4 +112,5 @@ def mean_and_error(samples: np.ndarray) -> tuple[Any, Any]:
     count, mean = len(samples), samples.mean(axis=0, dtype=float)
     if count == 1:
         return mean, np.full_like(mean, np.nan)
-    return mean, np.sqrt(np.square(samples - mean).sum(axis=0) / (count * (count - 1)))
+    gaps = samples - mean
+    return mean, np.sqrt(np.square(gaps, out=gaps).sum(axis=0) / (count * (count - 1)))
