@@ -85,10 +85,11 @@ def _settle(future: Future, job: Callable[..., Any], *arguments: Any) -> None:
 
 
 def _stand_back() -> None:
-    """Leave Ctrl-C and the first call on the processor to the server."""
+    """Leave signals to the server, which ends its workers, and give it the processor first."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)
+        os.setpgrp()  # a pool whose process dies of the group's SIGTERM cannot be shut down
 
 
 class UncompiledError(Exception):

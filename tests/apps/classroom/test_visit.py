@@ -111,7 +111,7 @@ def test_an_upload_keeps_its_ids_and_travels_with_the_download(pupil, tmp_path):
     ("content", "words"),
     [
         (b"x" * (limits.UPLOAD_BYTES + 1), "up to 5 MB"),
-        (gzip.compress(b"a,b\n" * limits.UPLOAD_BYTES), "limit"),
+        (gzip.compress(b"a,b\n" * limits.UPLOAD_BYTES, mtime=0), "limit"),
         ("".join(f"{n},{n + 5000}\n" for n in range(1001)).encode(), "limit is 2,000"),
         (b"", "ties.csv"),
     ],

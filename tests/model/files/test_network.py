@@ -29,9 +29,9 @@ def edited(book, change):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (gzip.compress(b"1 2\n" * 10**6), "unpacked.*limit is 100,000"),
+        (gzip.compress(b"1 2\n" * 10**6, mtime=0), "unpacked.*limit is 100,000"),
         (b"1 2\n" * 10**5, "limit is 100,000"),
-        (gzip.compress(b"1 2\n2 3\n")[:-6], "damaged gzip"),
+        (gzip.compress(b"1 2\n2 3\n", mtime=0)[:-6], "damaged gzip"),
         (ENTITY + "<graphml>&a;</graphml>", "entities"),
         (ENTITY + "<gexf>&a;</gexf>", "entities"),
         ("<graphml><graph>", "Cannot read file.csv as GraphML"),
