@@ -82,7 +82,7 @@ class Staged:
         return [failure for failure in results if failure]
 
     def _round(self, state: State, key: Any, threads: int) -> bool:
-        spans, fixed = split(len(state.present), threads), (self.setup, state, self.work, key)
+        spans, fixed = split(len(state.present), 4 * threads), (self.setup, state, self.work, key)
         spread(lambda span: self.draw(*fixed, *span), spans, threads)
         spread(lambda span: self.exchange(*fixed, 0, *span), spans, threads)
         return all(spread(lambda span: self.exchange(*fixed, 1, *span), spans, threads))

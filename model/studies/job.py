@@ -106,7 +106,7 @@ class Job:
 
     def _outcome(self, point: str, threads: int, stop: Event | None) -> Outcome:
         numbers: dict[str, Any] = {}
-        notes, columns, series, status = [], [], b"", "ok"
+        notes, columns, series, status, world = [], [], b"", "ok", None
         try:
             experiment = self.at(json.loads(point))
         except Exception as error:
@@ -114,7 +114,9 @@ class Job:
         if not self.study.options.paired:
             numbers["seed"] = experiment.seed or 0
         try:
-            measured, steady, notes = simulation.play(experiment.engine(threads), stop=stop)
+            engine: Any = experiment.engine(threads)
+            world = None if experiment.events else engine.world
+            measured, steady, notes = simulation.play(engine, stop=stop)
             columns, table = list(measured), np.array(list(measured.values()), "<f8")
             series = table.tobytes()
             numbers |= dict(zip(columns[1:], table[1:, -1].tolist(), strict=True))
@@ -123,7 +125,9 @@ class Job:
             status = "diverged" if isinstance(error, DivergenceError) else "failed"
             notes.append(explain(error))
         extras = {
-            "theory": lambda: {name: float(v) for name, v in predictions(experiment).items()},
+            "theory": lambda: {
+                name: float(v) for name, v in predictions(experiment, world).items()
+            },
             "policy": lambda: _policy(experiment, json.loads(point), notes),
         }
         for extra, answers in extras.items():

@@ -41,9 +41,12 @@ def curves(experiment: Experiment, rounds: np.ndarray) -> list[Curve]:
     return _theory(experiment).curves(experiment, rounds)
 
 
-def predictions(experiment: Experiment) -> dict[str, float]:
-    """The few numbers that a study sets beside each point, such as `squared_deviation`."""
-    return _theory(experiment).predictions(experiment)
+def predictions(experiment: Experiment, world: Any = None) -> dict[str, float]:
+    """The few numbers that a study sets beside each point, such as `squared_deviation`.
+
+    `world` is `experiment.world()`, if a run has already built it and found its equilibrium.
+    """
+    return _theory(experiment).predictions(experiment, world or experiment.world())
 
 
 def _theory(experiment: Experiment) -> Any:

@@ -84,11 +84,11 @@ def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]
     return found
 
 
-def predictions(experiment: "DiffusionExperiment") -> dict[str, float]:
+def predictions(experiment: "DiffusionExperiment", world: Any) -> dict[str, float]:
     """Steady values by the finest result that applies, and the largest stable step."""
     if _first_event(experiment) is not None:
         return {}
-    performance, found = Performance(experiment.world(), sizes.QUICK_STEADY), {}
+    performance, found = Performance(world, sizes.QUICK_STEADY), {}
     with one_thread():
         # It has a name of its own, since a network that mixes slowly may be far above it.
         if (rough := performance.squares["leading_order"]) is not None:

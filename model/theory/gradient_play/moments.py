@@ -171,7 +171,8 @@ class Moments:
     def _obstacle(self, step: float, mean: np.ndarray, square: np.ndarray, *forces: Any) -> str:
         """Whether a best response, or an update that overshoots it, is likely to leave the sets."""
         drift, pulled, products, shaken = forces
-        for reach in (1 / self._q, np.maximum(step, 1 / self._q)):
+        best = 1 / self._q
+        for reach in (best, np.maximum(step, best)) if step > best.min() else (best,):
             landing = mean - reach[:, None] * drift
             second = square.diagonal() - 2 * reach * pulled.diagonal()
             second += reach**2 * (products.diagonal() + shaken)

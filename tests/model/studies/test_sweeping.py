@@ -135,7 +135,7 @@ def test_a_point_that_fails_is_a_row_and_is_tried_again(small, quick, monkeypatc
 
 
 def test_trouble_in_the_theory_does_not_cost_the_run(small, quick, monkeypatch):
-    monkeypatch.setattr(job, "predictions", lambda _: 1 / 0)
+    monkeypatch.setattr(job, "predictions", lambda *_: 1 / 0)
     row = quick(small, {"rounds": [5]}).iloc[0]
     assert row["status"] == "ok"
     assert row["note"].startswith("No theory: ZeroDivisionError")
