@@ -123,7 +123,6 @@ class DiffusionExperiment(Experiment):
         return participation
 
     def world(self) -> "World":
-        """The experiment as arrays, before any event. It must have a seed."""
         from .world import World
 
         return World(Situation(self))

@@ -58,6 +58,10 @@ class Experiment(Part):
         """This experiment, with a fresh seed if it has none."""
         return self.updated({"seed": secrets.randbits(32)}) if self.seed is None else self
 
+    def world(self) -> Any:
+        """The experiment as arrays, before any event. It must have a seed."""
+        raise NotImplementedError
+
     def engine(self, threads: int = 1) -> "Engine":
         """The compiled driver, with every replica at round 0."""
         raise NotImplementedError

@@ -30,7 +30,6 @@ class PlayExperiment(Experiment):
     rule: Annotated[Rule, Rule.chosen()] = _DEFAULTS  # pyright: ignore
 
     def world(self) -> "World":
-        """The experiment as arrays, before any event. It must have a seed."""
         from .world import World
 
         return World(Situation(self))
