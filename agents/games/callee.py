@@ -187,7 +187,7 @@ def _call_value(callee: Any, player: Any, s: Any, z: Any) -> Any:
 def _call_gradient(callee: Any, player: Any, s: Any, z: Any) -> Any:
     if isinstance(s, Vector):
         form = (0.0,) * s.size
-        read = equation(lambda own, s: load(own.reshape(1, -1), 0, form))
+        read = equation(lambda own, s: load(own, 0, form))
     elif isinstance(s, types.Number):
         read = equation(lambda own, s: own[0])
     else:

@@ -128,7 +128,7 @@ class Job:
             "theory": lambda: {
                 name: float(v) for name, v in predictions(experiment, world).items()
             },
-            "policy": lambda: _policy(experiment, json.loads(point), notes),
+            "policy": lambda: _policy(world or experiment.world(), json.loads(point), notes),
         }
         for extra, answers in extras.items():
             try:
@@ -140,11 +140,11 @@ class Job:
         return Outcome(point, status, note, numbers, columns, series)
 
 
-def _policy(experiment: Any, point: Point, notes: list[str]) -> dict[str, Any]:
+def _policy(world: Any, point: Point, notes: list[str]) -> dict[str, Any]:
     """The policy answers that fit in a cell."""
     from ..theory.gradient_play.policy import Policy
 
-    policy = Policy(experiment.world())
+    policy = Policy(world)
     answers = policy.summary(_budget(point))
     notes += policy.notes
     numbers = {k: float(answers[k]) for k in _POLICY if answers[k] is not None}

@@ -20,7 +20,18 @@ from ..files.atomic import atomic_path
 FORMAT = 1
 MANIFEST, DATABASE, LOCK = "study.json", "points.sqlite", ".study.lock"
 _OURS = (DATABASE, "results.csv", "series.parquet", "figure.png", "experiment.toml", "inputs")
-_FIELDS = "netgames model seed keys paired theory policy plot settings inputs"
+_FIELDS = (
+    "netgames",
+    "model",
+    "seed",
+    "keys",
+    "paired",
+    "theory",
+    "policy",
+    "plot",
+    "settings",
+    "inputs",
+)
 _PAGE = 1000
 
 # A point is the JSON of its values, with sorted keys. `design` has those that were last asked for.
@@ -40,7 +51,7 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     try:
         manifest = json.loads(path.read_bytes())
         if (stored := manifest["format"]) == FORMAT:
-            itemgetter(*_FIELDS.split())(manifest)
+            itemgetter(*_FIELDS)(manifest)
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged, or was not written by netgames.") from None
     if stored != FORMAT:

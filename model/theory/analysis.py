@@ -46,7 +46,7 @@ def predictions(experiment: Experiment, world: Any = None) -> dict[str, float]:
 
     `world` is `experiment.world()`, if a run has already built it and found its equilibrium.
     """
-    return _theory(experiment).predictions(experiment, world or experiment.world())
+    return _theory(experiment).predictions(world or experiment.world())
 
 
 def _theory(experiment: Experiment) -> Any:

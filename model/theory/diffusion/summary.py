@@ -84,9 +84,9 @@ def curves(experiment: "DiffusionExperiment", rounds: np.ndarray) -> list[Curve]
     return found
 
 
-def predictions(experiment: "DiffusionExperiment", world: Any) -> dict[str, float]:
+def predictions(world: Any) -> dict[str, float]:
     """Steady values by the finest result that applies, and the largest stable step."""
-    if _first_event(experiment) is not None:
+    if _first_event(world.experiment) is not None:
         return {}
     performance, found = Performance(world, sizes.QUICK_STEADY), {}
     with one_thread():

@@ -31,11 +31,12 @@ def curves(experiment: PlayExperiment, rounds: np.ndarray) -> list[Curve]:
     return [curve for curve in cut if (curve.values[rounds > 0] > 0).any()]
 
 
-def predictions(experiment: PlayExperiment, world: World) -> dict[str, float]:
+def predictions(world: World) -> dict[str, float]:
     """The last round's `squared_deviation` and `regret`, and the `regret_floor`, where known.
 
     Without an exact curve, the squared deviation is that of the asymptote.
     """
+    experiment = world.experiment
     if linear_quadratic(world.cost) is None or scope.horizon(experiment) < experiment.rounds:
         return {}
     found = reversed(_sharp(world, np.array([experiment.rounds])))
